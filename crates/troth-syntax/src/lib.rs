@@ -1,5 +1,15 @@
 //! Troth's source text, syntax tree and diagnostics.
 
+mod diagnostic;
+mod lexer;
+mod parser;
 mod source;
+mod token;
+pub mod tree;
 
+pub use bumpalo::Bump as Arena;
+pub use diagnostic::{Diagnostic, Label, Severity, closest};
+pub use lexer::{Lexed, MAX_BRACKETS, lex};
+pub use parser::{MAX_DEPTH, parse};
 pub use source::{FileId, Position, SourceFile, Sources, Span};
+pub use token::{Token, TokenKind};

@@ -68,7 +68,11 @@ pub struct Sources {
 }
 
 impl Sources {
-    pub fn add(&mut self, path: Option<PathBuf>, text: String) -> FileId {
+    /// Drops a byte-order mark, so that spans and columns count from the first real character.
+    pub fn add(&mut self, path: Option<PathBuf>, mut text: String) -> FileId {
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
         self.files.push(SourceFile { path, text, line_starts: OnceLock::new() });
         FileId(self.files.len() as u32 - 1)
     }

@@ -1,0 +1,169 @@
+//! Operators, by precedence climbing.
+
+use super::{Parsed, Parser};
+use crate::TokenKind;
+use crate::tree::{Expr, ExprKind, Operator};
+
+/// From loosest to tightest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Level {
+    Implies,
+    Or,
+    And,
+    Not,
+    Comparison,
+    Range,
+    Sum,
+    Product,
+    Negation,
+}
+
+impl Level {
+    /// The loosest level that an operator's right side may have.
+    fn right_side(self) -> Level {
+        match self {
+            Level::Implies => Level::Implies,
+            Level::Or => Level::And,
+            Level::And | Level::Not => Level::Not,
+            Level::Comparison => Level::Range,
+            Level::Range => Level::Sum,
+            Level::Sum => Level::Product,
+            Level::Product | Level::Negation => Level::Negation,
+        }
+    }
+}
+
+impl<'a> Parser<'a> {
+    pub(super) fn expression(&mut self) -> Parsed<Expr<'a>> {
+        self.operators(Level::Implies)
+    }
+
+    pub(super) fn boxed_expression(&mut self) -> Parsed<&'a Expr<'a>> {
+        self.expression().map(|expression| self.alloc(expression))
+    }
+
+    /// What may follow `in`.
+    pub(super) fn range_expression(&mut self) -> Parsed<Expr<'a>> {
+        self.operators(Level::Range)
+    }
+
+    fn operators(&mut self, loosest: Level) -> Parsed<Expr<'a>> {
+        self.nested(|parser| {
+            let mut left = parser.prefixed()?;
+            let mut previous = None;
+            while let Some((operator, level)) = parser.operator().filter(|(_, level)| *level >= loosest) {
+                if previous.replace(level) == Some(level) && level == Level::Comparison {
+                    parser
+                        .error("chained-comparison", parser.span(), "comparisons do not chain")
+                        .help("write `a < b and b < c`, or `b in a..c`");
+                }
+                left = parser.right_side(left, operator, level)?;
+                parser.lengthen_chain()?;
+            }
+            Ok(left)
+        })
+    }
+
+    fn right_side(&mut self, left: Expr<'a>, operator: Operator, level: Level) -> Parsed<Expr<'a>> {
+        if self.kind() == TokenKind::PipePipe {
+            self.error("foreign-syntax", self.span(), "Troth has no `||`").help("write `or`");
+        }
+        let negated = self.eat(TokenKind::Not);
+        self.bump();
+        if level == Level::Range && !self.at_operand() {
+            let help = "a range has both ends; for one bound, write `where it >= 1`";
+            return Err(self.expected_with_help("the end of the range", Some(help)));
+        }
+        let right = self.operators(level.right_side())?;
+        let span = left.span.to(right.span);
+        let binary = Expr { kind: ExprKind::Binary(operator, self.alloc(left), self.alloc(right)), span };
+        Ok(if negated { Expr { kind: ExprKind::Not(self.alloc(binary)), span } } else { binary })
+    }
+
+    fn at_operand(&self) -> bool {
+        use TokenKind::*;
+        !matches!(self.kind(), Comma | CloseParen | CloseBracket | CloseBrace | OpenBrace | End) && !self.at_item()
+    }
+
+    fn operator(&self) -> Option<(Operator, Level)> {
+        let (operator, level) = match self.kind() {
+            TokenKind::Implies => return Some((Operator::Implies, Level::Implies)),
+            TokenKind::Or => return Some((Operator::Or, Level::Or)),
+            TokenKind::And => return Some((Operator::And, Level::And)),
+            TokenKind::PipePipe => (Operator::Or, Level::Or),
+            TokenKind::Equal => (Operator::Equal, Level::Comparison),
+            TokenKind::NotEqual => (Operator::NotEqual, Level::Comparison),
+            TokenKind::Less => (Operator::Less, Level::Comparison),
+            TokenKind::LessEqual => (Operator::LessEqual, Level::Comparison),
+            TokenKind::Greater => (Operator::Greater, Level::Comparison),
+            TokenKind::GreaterEqual => (Operator::GreaterEqual, Level::Comparison),
+            TokenKind::In => (Operator::In, Level::Comparison),
+            TokenKind::Not if self.ahead(1).kind == TokenKind::In => (Operator::In, Level::Comparison),
+            TokenKind::DotDot => (Operator::Range, Level::Range),
+            TokenKind::DotDotEqual => (Operator::RangeInclusive, Level::Range),
+            TokenKind::Plus => (Operator::Add, Level::Sum),
+            TokenKind::Minus => (Operator::Subtract, Level::Sum),
+            TokenKind::Star => (Operator::Multiply, Level::Product),
+            TokenKind::Slash => (Operator::Divide, Level::Product),
+            TokenKind::Percent => (Operator::Remainder, Level::Product),
+            _ => return None,
+        };
+        self.continues().then_some((operator, level))
+    }
+
+    fn prefixed(&mut self) -> Parsed<Expr<'a>> {
+        let (build, level): (fn(_) -> _, _) = match self.kind() {
+            TokenKind::Not => (ExprKind::Not, Level::Not),
+            TokenKind::Minus => (ExprKind::Negate, Level::Negation),
+            _ => return self.postfixed(),
+        };
+        let start = self.bump().span;
+        let operand = self.operators(level)?;
+        Ok(Expr { kind: build(self.alloc(operand)), span: self.since(start) })
+    }
+
+    fn postfixed(&mut self) -> Parsed<Expr<'a>> {
+        let mut value = self.atom()?;
+        loop {
+            let kind = match self.kind() {
+                TokenKind::Dot => self.member(value)?,
+                _ if self.token().starts_line => return Ok(value),
+                TokenKind::OpenParen => {
+                    self.bump();
+                    ExprKind::Call(self.alloc(value), self.separated(TokenKind::CloseParen, Self::argument)?)
+                }
+                TokenKind::OpenBracket => {
+                    self.bump();
+                    ExprKind::Index(self.alloc(value), self.separated(TokenKind::CloseBracket, Self::expression)?)
+                }
+                TokenKind::Question => {
+                    self.bump();
+                    ExprKind::Try(self.alloc(value))
+                }
+                _ => return Ok(value),
+            };
+            value = Expr { kind, span: self.since(value.span) };
+            self.lengthen_chain()?;
+        }
+    }
+
+    fn member(&mut self, owner: Expr<'a>) -> Parsed<ExprKind<'a>> {
+        self.bump();
+        let name = if self.kind() == TokenKind::Whole { self.bump() } else { self.any_word("a field or method")? };
+        let name = self.alloc(name);
+        if self.token().starts_line || !self.eat(TokenKind::OpenParen) {
+            return Ok(ExprKind::Field(self.alloc(owner), name));
+        }
+        let mut arguments = self.list();
+        arguments.push(owner);
+        Ok(ExprKind::Method(name, self.separated_onto(arguments, TokenKind::CloseParen, Self::argument)?))
+    }
+
+    fn argument(&mut self) -> Parsed<Expr<'a>> {
+        if self.kind() == TokenKind::Name && matches!(self.ahead(1).kind, TokenKind::Colon | TokenKind::Assign) {
+            let label = self.bump().span.to(self.bump().span);
+            self.error("foreign-syntax", label, "arguments have no names").help("pass them by position");
+        }
+        self.expression()
+    }
+}

@@ -1,0 +1,106 @@
+//! Blocks and statements.
+
+use super::{Failed, Parsed, Parser};
+use crate::tree::{Block, Expr, ExprKind, Let, Operator, Statement};
+use crate::{TokenKind, closest};
+
+const STATEMENT_WORDS: [&str; 8] = ["assert", "assume", "let", "var", "return", "match", "while", "for"];
+
+impl<'a> Parser<'a> {
+    pub(super) fn block(&mut self) -> Parsed<Block<'a>> {
+        let start = self.span();
+        let statements = self.braced(TokenKind::Semicolon, Self::statement)?;
+        Ok(Block { statements, span: self.since(start) })
+    }
+
+    pub(super) fn block_expression(&mut self) -> Parsed<&'a Expr<'a>> {
+        let Block { statements, span } = self.block()?;
+        Ok(self.alloc(Expr { kind: ExprKind::Block(statements), span }))
+    }
+
+    pub(super) fn statement(&mut self) -> Parsed<Statement<'a>> {
+        if !matches!(self.kind(), TokenKind::Let | TokenKind::Var) {
+            self.refuse_unknown_word()?;
+            return Ok(Statement::Expr(self.action_with_message(true)?));
+        }
+        let mutable = self.bump().text == "var";
+        if self.word() == "mut" && self.ahead(1).kind == TokenKind::Name {
+            let span = self.previous_span().to(self.bump().span);
+            self.error("foreign-syntax", span, "Troth has no `mut`").help("write `var`");
+        }
+        let pattern = self.pattern()?;
+        let ty = self.after(TokenKind::Colon, Self::ty)?;
+        self.expect(TokenKind::Assign, "`=` and a value")?;
+        let value = self.expression()?;
+        Ok(Statement::Let(self.alloc(Let { mutable, pattern, ty, value })))
+    }
+
+    /// A name with an operand straight after it was meant as a keyword.
+    fn refuse_unknown_word(&mut self) -> Parsed<()> {
+        use TokenKind::*;
+        let next = self.ahead(1);
+        let operand_follows = matches!(next.kind, Name | Whole | Fraction | Text | TextHead | True | False);
+        if self.kind() != Name || next.starts_line || !operand_follows {
+            return Ok(());
+        }
+        let (word, span) = (self.word(), self.span());
+        if matches!(word, "given" | "mock" | "caller" | "emit" | "reject" | "measure") {
+            self.error("not-supported", span, format!("`{word}` is not supported yet"));
+            return Err(Failed);
+        }
+        let help = match word {
+            "const" | "val" => Some("let"),
+            "elif" | "elsif" => Some("else if"),
+            _ if closest(word, ["expect"]).is_some() || word == "expect" => Some("assert"),
+            _ => closest(word, STATEMENT_WORDS),
+        };
+        let error = self.error("unknown-statement", span, format!("`{word:.40}` does not start a statement"));
+        if let Some(help) = help {
+            error.help(format!("did you mean `{help}`?"));
+        } else if super::item::is_item_word(word) {
+            error.help("items go at the top level of a file; is a `}` missing above?");
+        }
+        Err(Failed)
+    }
+
+    /// The body of an arm or closure, where a comma ends it: any statement but `let`.
+    pub(super) fn action(&mut self) -> Parsed<Expr<'a>> {
+        self.action_with_message(false)
+    }
+
+    fn action_with_message(&mut self, takes_message: bool) -> Parsed<Expr<'a>> {
+        let start = self.span();
+        let kind = if self.eat(TokenKind::Assert) {
+            let condition = self.boxed_expression()?;
+            let message = if takes_message { self.after(TokenKind::Comma, Self::boxed_expression)? } else { None };
+            ExprKind::Assert(condition, message)
+        } else if self.eat(TokenKind::Assume) {
+            ExprKind::Assume(self.boxed_expression()?)
+        } else if self.eat(TokenKind::While) {
+            ExprKind::While(self.condition()?, self.nested(Self::block_expression)?)
+        } else if self.eat(TokenKind::For) {
+            let pattern = self.pattern()?;
+            self.expect(TokenKind::In, "`in`")?;
+            ExprKind::For(self.alloc(pattern), self.condition()?, self.nested(Self::block_expression)?)
+        } else {
+            return self.assignment();
+        };
+        Ok(Expr { kind, span: self.since(start) })
+    }
+
+    fn assignment(&mut self) -> Parsed<Expr<'a>> {
+        let place = self.expression()?;
+        let operator = match self.kind() {
+            TokenKind::Assign => None,
+            TokenKind::PlusAssign => Some(Operator::Add),
+            TokenKind::MinusAssign => Some(Operator::Subtract),
+            TokenKind::StarAssign => Some(Operator::Multiply),
+            TokenKind::SlashAssign => Some(Operator::Divide),
+            TokenKind::PercentAssign => Some(Operator::Remainder),
+            _ => return Ok(place),
+        };
+        self.bump();
+        let kind = ExprKind::Assign(operator, self.alloc(place), self.boxed_expression()?);
+        Ok(Expr { kind, span: self.since(place.span) })
+    }
+}
