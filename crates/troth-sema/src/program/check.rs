@@ -1,0 +1,71 @@
+//! Written checks and claims, and the goals and requirements that they serve.
+
+use troth_library::Text;
+use troth_syntax::Span;
+
+use super::FunctionId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct CheckId(pub u32);
+
+#[derive(Clone, Debug)]
+pub struct Check {
+    pub kind: CheckKind,
+    /// A shadow has its function's name.
+    pub name: Text,
+    /// From `id`, or else made from the name. Unique in the program.
+    pub id: Text,
+    /// The keyword and name.
+    pub span: Span,
+    /// The body with its fixtures inlined. That of a `guarantee` asserts its value, and that of a `never` asserts the
+    /// `Not` of it, on every way out. `None` for a claim with no body.
+    pub function: Option<FunctionId>,
+    /// For a shadow, the [`span`](super::Function::span) of the function that it belongs to.
+    pub subject: Option<Span>,
+    pub evidence: Vec<Evidence>,
+    pub because: Option<Text>,
+    pub covers: Vec<Text>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum CheckKind {
+    Test,
+    Shadow,
+    Property,
+    Fuzz,
+    Guarantee,
+    Never,
+}
+
+/// One `verify by` clause.
+#[derive(Clone, Debug)]
+pub enum Evidence {
+    /// A check that has a body, and is not the claim itself.
+    Test(CheckId),
+    Command(Text),
+    Review(Text),
+    Proof,
+}
+
+#[derive(Clone, Debug)]
+pub struct Goal {
+    pub id: Text,
+    pub text: Text,
+    pub covers: Vec<Text>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Requirement {
+    pub id: Text,
+    pub strength: Strength,
+    pub text: Text,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Strength {
+    Must,
+    Should,
+    May,
+}

@@ -1,0 +1,101 @@
+//! Functions, and the conditions that guard them.
+
+use troth_library::Text;
+use troth_syntax::Span;
+
+use super::{Binding, Expr, TypeId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FunctionId(pub u32);
+
+/// An index into [`Function::locals`]. Every binding has its own, those inside closures too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct LocalId(pub u32);
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// As written, without type arguments. A check's function has the check's name, and a validator its type's.
+    pub name: Text,
+    pub kind: FunctionKind,
+    pub type_arguments: Vec<TypeId>,
+    pub public: bool,
+    /// The name in the declaration. Instances of one generic function share it.
+    pub span: Span,
+    pub doc: Option<Text>,
+    /// From an `id` clause.
+    pub id: Option<Text>,
+    pub covers: Vec<Text>,
+    pub parameters: Vec<Parameter>,
+    pub result: TypeId,
+    pub locals: Vec<Local>,
+    /// The parameters' refinements in order, then the `requires` clauses.
+    pub requires: Vec<Condition>,
+    /// The model.
+    pub body: Option<Expr>,
+    /// What `ensures` calls the result. Present whenever `ensures` is not empty.
+    pub result_local: Option<LocalId>,
+    /// The result's refinement, then the `ensures` clauses. They hold on every way out.
+    pub ensures: Vec<Condition>,
+    pub bindings: Vec<Binding>,
+}
+
+impl Function {
+    pub fn local(&self, id: LocalId) -> &Local {
+        &self.locals[id.0 as usize]
+    }
+
+    pub fn parameter_locals(&self) -> impl Iterator<Item = &Local> {
+        self.parameters.iter().map(|parameter| self.local(parameter.local))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FunctionKind {
+    Function,
+    /// Its body is one [`Rules`](super::ExprKind::Rules).
+    Decision,
+    /// Has no parameters. A use of the constant is a call.
+    Constant,
+    /// The body of a [`Check`](super::Check), which returns `Unit`.
+    Check,
+    /// Has a record's fields or a variant's values as parameters, their refinements as `requires`, and `()` as body.
+    Validator,
+    /// From the prelude.
+    Library,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Parameter {
+    pub local: LocalId,
+    /// A `var` parameter. Its argument is a [place](super::ExprKind::Assign), which holds the final value afterwards.
+    pub mutable: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Local {
+    /// Empty for a temporary that lowering made up.
+    pub name: Text,
+    pub ty: TypeId,
+}
+
+/// Something that must hold, or the program faults.
+///
+/// A refinement is written out where it is checked, with `it` replaced by the local that holds the value, so that
+/// generation and proof read every constraint the same way. Aliases are expanded. A refinement inside a type reaches
+/// its part as a user would write it: `all(xs, |item| ...)` for a list or set, `all(keys(m), ...)` and
+/// `all(values(m), ...)` for a map, a `Match` for an `Option` or `Result` (`true` in an arm with nothing to check), and
+/// a `Field` for a tuple. Records and variants are checked when they are built, so nothing looks inside them again.
+#[derive(Clone, Debug)]
+pub struct Condition {
+    pub kind: ConditionKind,
+    pub holds: Expr,
+    /// The clause's expression, or the whole refined type as written at this use (`Money`, `Int in 0..=9`).
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ConditionKind {
+    Refinement,
+    Requires,
+    Ensures,
+}

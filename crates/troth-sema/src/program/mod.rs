@@ -1,0 +1,70 @@
+//! The typed program: monomorphic, with names resolved and sugar lowered.
+
+mod binding;
+mod check;
+mod expr;
+mod function;
+mod types;
+mod walk;
+
+use std::ops::Index;
+
+pub use binding::{Binding, Language, Raises};
+pub use check::{Check, CheckId, CheckKind, Evidence, Goal, Requirement, Strength};
+pub use expr::{Arm, BinaryOp, Expr, ExprKind, Literal, Pattern, Rule, UnaryOp};
+pub use function::{Condition, ConditionKind, Function, FunctionId, FunctionKind, Local, LocalId, Parameter};
+pub use types::{Enum, EnumKind, Field, Record, Type, TypeId, Variant};
+
+use troth_syntax::FileId;
+
+#[derive(Debug, Default)]
+pub struct Program {
+    /// Each type once, so equal ids mean equal types. Starts with [`Type::PRIMITIVES`].
+    pub types: Vec<Type>,
+    /// Every function that is not generic, and each instance of a generic or library one that is used.
+    pub functions: Vec<Function>,
+    /// The written checks and claims of every loaded file, in source order.
+    pub checks: Vec<Check>,
+    pub goals: Vec<Goal>,
+    pub requirements: Vec<Requirement>,
+    pub modules: Vec<Module>,
+}
+
+/// One loaded file.
+#[derive(Debug)]
+pub struct Module {
+    pub file: FileId,
+    pub imports: Vec<FileId>,
+    /// From `targets`.
+    pub targets: Vec<Language>,
+}
+
+impl Program {
+    pub fn function_ids(&self) -> impl Iterator<Item = FunctionId> + use<> {
+        (0..self.functions.len() as u32).map(FunctionId)
+    }
+}
+
+impl Index<TypeId> for Program {
+    type Output = Type;
+
+    fn index(&self, id: TypeId) -> &Type {
+        &self.types[id.0 as usize]
+    }
+}
+
+impl Index<FunctionId> for Program {
+    type Output = Function;
+
+    fn index(&self, id: FunctionId) -> &Function {
+        &self.functions[id.0 as usize]
+    }
+}
+
+impl Index<CheckId> for Program {
+    type Output = Check;
+
+    fn index(&self, id: CheckId) -> &Check {
+        &self.checks[id.0 as usize]
+    }
+}

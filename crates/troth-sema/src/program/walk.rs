@@ -1,0 +1,94 @@
+//! Ways to look through expressions.
+
+use super::{Expr, ExprKind, Function, LocalId, Pattern};
+
+impl Expr {
+    /// Calls `visit` on each direct subexpression, in the order of evaluation.
+    pub fn each_child<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
+        use ExprKind::*;
+        match &self.kind {
+            Literal(_) | Local(_) | Break | Continue => {}
+            Unary { operand: only, .. }
+            | Lambda { body: only, .. }
+            | Field { of: only, .. }
+            | Let { value: only, .. }
+            | Validate(only)
+            | Return(only)
+            | Assume(only)
+            | Faults(only)
+            | Fail(only) => visit(only),
+            Require(condition) => visit(&condition.holds),
+            Binary { left: first, right: second, .. }
+            | Index { of: first, index: second }
+            | Assign { place: first, value: second }
+            | While { condition: first, body: second }
+            | For { list: first, body: second, .. } => [first, second].into_iter().for_each(|child| visit(child)),
+            Within { value: first, low: second, high: third, .. }
+            | ForRange { low: first, high: second, body: third, .. } => {
+                [first, second, third].into_iter().for_each(|child| visit(child));
+            }
+            Interpolate(all)
+            | Call { arguments: all, .. }
+            | Native { arguments: all, .. }
+            | Construct { fields: all, .. }
+            | List(all)
+            | Block(all)
+            | MatchedRule { arguments: all, .. } => all.iter().for_each(visit),
+            Apply { callee, arguments } => [&**callee].into_iter().chain(arguments).for_each(visit),
+            If { condition, then, otherwise } => {
+                [condition, then].into_iter().chain(otherwise).for_each(|child| visit(child));
+            }
+            Assert { condition, message } => [condition].into_iter().chain(message).for_each(|child| visit(child)),
+            Match { subject, arms } => {
+                visit(subject);
+                arms.iter().flat_map(|arm| arm.guard.iter().chain([&arm.value])).for_each(visit);
+            }
+            Rules(rules) => rules.iter().flat_map(|rule| rule.when.iter().chain([&rule.then])).for_each(visit),
+        }
+    }
+
+    /// Calls `visit` on this expression and everything in it, parents first.
+    pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
+        visit(self);
+        self.each_child(&mut |child| child.walk(visit));
+    }
+
+    /// The locals that this expression uses but does not bind, in the order of first use.
+    pub fn free_locals(&self) -> Vec<LocalId> {
+        let (mut bound, mut free) = (Vec::new(), Vec::new());
+        self.walk(&mut |expr| match &expr.kind {
+            ExprKind::Local(local) if !bound.contains(local) && !free.contains(local) => free.push(*local),
+            ExprKind::Lambda { parameters, .. } => bound.extend(parameters),
+            ExprKind::For { item, .. } | ExprKind::ForRange { item, .. } => bound.push(*item),
+            ExprKind::Let { pattern, .. } => pattern.each_local(&mut |local| bound.push(local)),
+            ExprKind::Match { arms, .. } => {
+                arms.iter().for_each(|arm| arm.pattern.each_local(&mut |local| bound.push(local)));
+            }
+            _ => {}
+        });
+        free
+    }
+}
+
+impl Pattern {
+    /// Calls `visit` on each local that the pattern binds.
+    pub fn each_local(&self, visit: &mut dyn FnMut(LocalId)) {
+        match self {
+            Pattern::Wildcard | Pattern::Literal(_) | Pattern::Range { .. } => {}
+            Pattern::Bind(local) => visit(*local),
+            Pattern::Construct { fields, .. } => fields.iter().for_each(|field| field.each_local(visit)),
+            Pattern::List { items, rest } => {
+                items.iter().chain(rest.as_deref()).for_each(|item| item.each_local(visit))
+            }
+            Pattern::Or(alternatives) => alternatives.iter().take(1).for_each(|first| first.each_local(visit)),
+        }
+    }
+}
+
+impl Function {
+    /// Calls `visit` on every expression in the conditions and the body.
+    pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
+        let conditions = self.requires.iter().chain(&self.ensures).map(|condition| &condition.holds);
+        conditions.chain(&self.body).for_each(|expr| expr.walk(visit));
+    }
+}
