@@ -1,0 +1,96 @@
+//! Assertions, contracts, `faults(...)`, and the probes that show a rule about items never met one.
+
+use troth_sema::program::{Condition, Expr, ExprKind, Function, FunctionKind, TypeId};
+
+use super::{Compiler, Context};
+use crate::Frame;
+use crate::image::{Stop, add};
+use crate::op::{Op, Register};
+
+impl<'p> Compiler<'_, 'p> {
+    pub(super) fn assert(&mut self, condition: &'p Expr, message: Option<&'p Expr>) {
+        self.emit(Op::Asserted);
+        let (forget, first) = (self.here() as usize, self.image.notes.len() as u32);
+        if self.flavor.explain {
+            self.emit(Op::Forget { first, end: first });
+        }
+        let holds = self.label();
+        self.within(Context { noting: self.flavor.explain, asserting: true, ..self.context }, |this| {
+            // The value of the whole condition needs no note: it was false.
+            if !(this.flavor.explain && this.branch_on_operator(condition, true, holds)) {
+                this.branch(condition, true, holds);
+            }
+        });
+        let end = self.image.notes.len() as u32;
+        if self.flavor.explain {
+            self.image.ops[forget] = Op::Forget { first, end };
+        }
+        let message = message.map(|message| self.fresh(message));
+        self.stop(Stop::Assertion { condition: condition.span, notes: first..end, message });
+        self.place_label(holds);
+    }
+
+    pub(super) fn is_noted(&self, expr: &Expr) -> bool {
+        self.context.noting && !matches!(expr.kind, ExprKind::Literal(_) | ExprKind::Lambda { .. })
+    }
+
+    pub(super) fn note(&mut self, expr: &Expr, src: Register) {
+        if self.is_noted(expr) {
+            let note = add(&mut self.image.notes, (expr.span, expr.ty));
+            self.emit(Op::Note { src, note });
+        }
+    }
+
+    pub(super) fn require(&mut self, condition: &'p Condition) {
+        let span = self.context.span;
+        self.within(Context { noting: false, asserting: false, ..self.context }, |this| {
+            this.unless(&condition.holds, |this| {
+                let locals = condition.holds.free_locals().into_iter().filter_map(|id| {
+                    let local = this.scope().function.local(id);
+                    Some((local.name.clone(), local.ty, this.register_of(id)?))
+                });
+                let stop = Stop::Condition { kind: condition.kind, span: condition.span, locals: locals.collect() };
+                let is_contract = span == this.scope().function.span;
+                this.at(if is_contract { condition.span } else { span }, |this| this.stop(stop));
+            });
+        });
+    }
+
+    pub(super) fn faults(&mut self, operand: &'p Expr, dst: Register) {
+        let (caught, end) = (self.label(), self.label());
+        self.emit(Op::Catch { to: caught });
+        if operand.ty == TypeId::UNIT {
+            self.compile(operand, None);
+        } else {
+            self.operand(operand);
+        }
+        self.emit(Op::EndCatch);
+        self.load(dst, false.into());
+        self.emit(Op::Jump { to: end });
+        self.place_label(caught);
+        self.load(dst, true.into());
+        self.place_label(end);
+    }
+
+    /// For `all` or `any` in an assertion: the probe that its closure must fire.
+    pub(super) fn closure_rule(&mut self, function: &Function) -> Option<u32> {
+        self.item_rule(self.context.asserting && matches!(function.name.as_str(), "all" | "any"))
+    }
+
+    /// For a loop that asserts: the probe that its body must fire.
+    pub(super) fn loop_rule(&mut self, body: &Expr) -> Option<u32> {
+        let mut asserts = false;
+        body.walk(&mut |expr| asserts |= matches!(expr.kind, ExprKind::Assert { .. }));
+        self.item_rule(asserts)
+    }
+
+    fn item_rule(&mut self, is_rule: bool) -> Option<u32> {
+        if !is_rule || self.scope().function.kind != FunctionKind::Check {
+            return None;
+        }
+        let rule =
+            add(&mut self.image.item_rules, (Frame { function: self.function, span: self.context.span }, self.flavor));
+        self.emit(Op::Probe { probe: 2 * rule });
+        Some(2 * rule + 1)
+    }
+}

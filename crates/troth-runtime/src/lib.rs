@@ -1,0 +1,21 @@
+//! Runs the typed program on a register VM.
+//!
+//! A [`Machine`] belongs to one thread and compiles each function when it is first needed. A [`Fiber`] is one case in
+//! progress. It waits when it calls the outside world, so a host can gather many cases' calls into one round trip.
+
+mod admit;
+mod compile;
+mod failure;
+mod fiber;
+mod heap;
+mod image;
+mod interpret;
+pub mod json;
+mod machine;
+mod op;
+pub mod show;
+
+pub use failure::{Cause, Failure, Frame, Shown};
+pub use fiber::{Fiber, Limits};
+pub use image::{Entry, Externals, Flavor};
+pub use machine::{Machine, Step};

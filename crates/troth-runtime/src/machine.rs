@@ -1,0 +1,200 @@
+//! Starts, runs and resumes cases.
+
+use troth_library::{Fault, Value};
+use troth_sema::program::{Expr, FunctionId, FunctionKind, LocalId, Program};
+
+use crate::fiber::{Fiber, Limits};
+use crate::image::{Entry, Externals, Flavor, Image, Stop, Unit};
+use crate::interpret::{Memory, Pause, interpret};
+use crate::op::Op;
+use crate::{Cause, Failure, Frame, Shown, compile};
+
+/// How many frames a trace keeps at each end.
+const TRACE_ENDS: usize = 6;
+
+/// How far a case got.
+#[derive(Debug)]
+pub enum Step {
+    Done(Value),
+    /// An `assume` did not hold.
+    Rejected,
+    /// The host must call this function's implementation on [`Fiber::arguments`], and [`Machine::resume`].
+    Waiting(FunctionId),
+    Failed(Box<Failure>),
+}
+
+pub struct Machine<'p> {
+    image: Image<'p>,
+    memory: Memory,
+    /// For [`Machine::evaluate`].
+    spare: Fiber,
+}
+
+impl<'p> Machine<'p> {
+    pub fn new(program: &'p Program, externals: &'p Externals, limits: Limits) -> Machine<'p> {
+        Machine { image: Image::new(program, externals), memory: Memory::default(), spare: Fiber::new(limits) }
+    }
+
+    pub fn program(&self) -> &'p Program {
+        self.image.program
+    }
+
+    pub fn function(&mut self, function: FunctionId, flavor: Flavor) -> Entry {
+        let code = self.image.function(function, flavor);
+        self.compiled(code)
+    }
+
+    /// An expression within `function`, on the model, as a function of the given locals.
+    pub fn fragment(&mut self, function: FunctionId, expr: &'p Expr, parameters: Vec<LocalId>) -> Entry {
+        let code = self.image.queue(function, Flavor::default(), Unit::Fragment { expr, parameters });
+        self.compiled(code)
+    }
+
+    fn compiled(&mut self, code: u32) -> Entry {
+        while let Some(pending) = self.image.pending.pop() {
+            compile::compile(&mut self.image, pending);
+        }
+        self.memory.memos.resize(self.image.memo_count as usize, None);
+        self.memory.probes.resize(self.image.item_rules.len() * 2, false);
+        Entry { code, checked: true }
+    }
+
+    /// Runs a new case on `fiber`.
+    #[inline]
+    pub fn start(&mut self, fiber: &mut Fiber, entry: Entry, arguments: &[Value]) -> Step {
+        load(&self.image, fiber, entry, arguments);
+        run(&self.image, &mut self.memory, fiber)
+    }
+
+    /// Runs code that is on the model, and so never waits.
+    #[inline]
+    pub fn evaluate(&mut self, entry: Entry, arguments: &[Value]) -> Step {
+        load(&self.image, &mut self.spare, entry, arguments);
+        run(&self.image, &mut self.memory, &mut self.spare)
+    }
+
+    /// Goes on with the answer to the call that `fiber` waits for.
+    pub fn resume(&mut self, fiber: &mut Fiber, answer: Result<Value, Cause>) -> Step {
+        let (arguments, result) = fiber.request.take().expect("the fiber is waiting");
+        fiber.values[arguments].fill(Value::UNIT);
+        match answer {
+            Ok(value) => fiber.frame().put(result, value),
+            Err(cause) => {
+                if let Some(failure) = unwind(&self.image, fiber, cause) {
+                    return Step::Failed(failure);
+                }
+            }
+        }
+        run(&self.image, &mut self.memory, fiber)
+    }
+
+    /// Each rule about a list's items in a check that has met a list so far, and whether it has met an item.
+    pub fn item_rules(&self, check: FunctionId, flavor: Flavor) -> impl Iterator<Item = (Frame, bool)> {
+        let rules = self.image.item_rules.iter().zip(self.memory.probes.chunks(2));
+        rules
+            .filter(move |((rule, of), met)| rule.function == check && *of == flavor && met[0])
+            .map(|((rule, _), met)| (*rule, met[1]))
+    }
+}
+
+#[inline]
+fn load(image: &Image, fiber: &mut Fiber, entry: Entry, arguments: &[Value]) {
+    let code = &image.codes[entry.code as usize];
+    fiber.reset(if entry.checked { code.start } else { code.body }, code.registers);
+    fiber.result = code.result;
+    let mut frame = fiber.frame();
+    for (&register, argument) in code.parameters.iter().zip(arguments) {
+        frame.put(register, argument.clone());
+    }
+}
+
+#[inline]
+fn run(image: &Image, memory: &mut Memory, fiber: &mut Fiber) -> Step {
+    loop {
+        let cause = match interpret(image, memory, fiber) {
+            Pause::Returned => {
+                fiber.clean = true;
+                return Step::Done(fiber.result.map_or(Value::UNIT, |result| fiber.frame().take(result)));
+            }
+            Pause::Rejected => return Step::Rejected,
+            Pause::Requested(function) => return Step::Waiting(function),
+            Pause::Refuel => match fiber.refuel() {
+                Ok(()) => continue,
+                Err(fault) => {
+                    // The fiber may have just jumped, so blame the next instruction rather than the one before it.
+                    fiber.at.pc += 1;
+                    fault.into()
+                }
+            },
+            Pause::Stopped(stop) => stop_cause(image, fiber, stop),
+            Pause::Faulted(fault) => Cause::Fault(fault, operands(image, fiber)),
+        };
+        if let Some(failure) = unwind(image, fiber, cause) {
+            return Step::Failed(failure);
+        }
+    }
+}
+
+/// Moves to the innermost `faults(...)`, or gives the failure that ends the case.
+#[cold]
+fn unwind(image: &Image, fiber: &mut Fiber, cause: Cause) -> Option<Box<Failure>> {
+    if cause.is_caught()
+        && let Some((position, callers)) = fiber.catches.pop()
+    {
+        fiber.callers.truncate(callers);
+        fiber.at = position;
+        return None;
+    }
+    let positions = std::iter::once(&fiber.at).chain(fiber.callers.iter().rev());
+    let mut trace: Vec<Frame> = positions
+        .map(|position| image.origins[position.pc as usize - 1])
+        .filter(|frame| !matches!(image.program[frame.function].kind, FunctionKind::Library | FunctionKind::Validator))
+        .collect();
+    let omitted_frames = trace.len().saturating_sub(2 * TRACE_ENDS);
+    if omitted_frames > 0 {
+        trace.drain(TRACE_ENDS..TRACE_ENDS + omitted_frames);
+    }
+    Some(Box::new(Failure { cause, trace, omitted_frames }))
+}
+
+/// The operands of the integer arithmetic that has just faulted.
+#[cold]
+fn operands(image: &Image, fiber: &mut Fiber) -> Option<(i64, i64)> {
+    let op = image.ops[fiber.at.pc as usize - 1];
+    let words = fiber.frame().words;
+    match op {
+        Op::Add { a, b, .. } | Op::Subtract { a, b, .. } | Op::Multiply { a, b, .. } | Op::Divide { a, b, .. } => {
+            Some((words[usize::from(a)], words[usize::from(b)]))
+        }
+        _ => None,
+    }
+}
+
+#[cold]
+fn stop_cause(image: &Image, fiber: &mut Fiber, stop: u32) -> Cause {
+    match &image.stops[stop as usize] {
+        Stop::Assertion { condition, notes, message } => {
+            let message = message.map(|message| fiber.frame().take(message).text().clone());
+            let operands = fiber.notes.drain(..).filter(|(note, _)| notes.contains(note)).map(|(note, value)| {
+                let (label, ty) = image.notes[note as usize];
+                Shown { label, ty, value }
+            });
+            Cause::Assertion { condition: *condition, message, operands: operands.collect() }
+        }
+        Stop::Condition { kind, span, locals } => {
+            let frame = fiber.frame();
+            let locals = locals.iter().map(|(name, ty, register)| Shown {
+                label: name.clone(),
+                ty: *ty,
+                value: frame.peek(*register),
+            });
+            Cause::Condition { kind: *kind, span: *span, locals: locals.collect() }
+        }
+        Stop::Fail { message } => Fault::Other(fiber.frame().peek(*message).text().clone()).into(),
+        Stop::NoRule(decision) => {
+            Fault::other(format!("no rule of `{}` matches", image.program[*decision].name)).into()
+        }
+        Stop::NoBody(function) => Cause::NoBody(*function),
+        Stop::TooLarge => Fault::OutOfMemory.into(),
+    }
+}
