@@ -1,12 +1,12 @@
 //! Ways to look through expressions.
 
-use super::{Expr, ExprKind, Function, LocalId, Pattern};
+use super::{Arm, Expr, ExprKind, Function, LocalId, Pattern, Rule};
 
-impl Expr {
-    /// Calls `visit` on each direct subexpression, in the order of evaluation.
-    pub fn each_child<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
+/// The body of both `each_child` and `each_child_mut`, which differ only in how they borrow.
+macro_rules! visit_children {
+    ($expr:ident, $visit:ident $(, $mutable:tt)?) => {{
         use ExprKind::*;
-        match &self.kind {
+        match &$($mutable)? $expr.kind {
             Literal(_) | Local(_) | Break | Continue => {}
             Unary { operand: only, .. }
             | Lambda { body: only, .. }
@@ -16,16 +16,16 @@ impl Expr {
             | Return(only)
             | Assume(only)
             | Faults(only)
-            | Fail(only) => visit(only),
-            Require(condition) => visit(&condition.holds),
+            | Fail(only) => $visit(only),
+            Require(condition) => $visit(&$($mutable)? condition.holds),
             Binary { left: first, right: second, .. }
             | Index { of: first, index: second }
             | Assign { place: first, value: second }
             | While { condition: first, body: second }
-            | For { list: first, body: second, .. } => [first, second].into_iter().for_each(|child| visit(child)),
+            | For { list: first, body: second, .. } => [first, second].into_iter().for_each(|child| $visit(child)),
             Within { value: first, low: second, high: third, .. }
             | ForRange { low: first, high: second, body: third, .. } => {
-                [first, second, third].into_iter().for_each(|child| visit(child));
+                [first, second, third].into_iter().for_each(|child| $visit(child));
             }
             Interpolate(all)
             | Call { arguments: all, .. }
@@ -33,18 +33,32 @@ impl Expr {
             | Construct { fields: all, .. }
             | List(all)
             | Block(all)
-            | MatchedRule { arguments: all, .. } => all.iter().for_each(visit),
-            Apply { callee, arguments } => [&**callee].into_iter().chain(arguments).for_each(visit),
+            | MatchedRule { arguments: all, .. } => all.into_iter().for_each($visit),
+            Apply { callee, arguments } => [&$($mutable)? **callee].into_iter().chain(arguments).for_each($visit),
             If { condition, then, otherwise } => {
-                [condition, then].into_iter().chain(otherwise).for_each(|child| visit(child));
+                [condition, then].into_iter().chain(otherwise).for_each(|child| $visit(child));
             }
-            Assert { condition, message } => [condition].into_iter().chain(message).for_each(|child| visit(child)),
+            Assert { condition, message } => [condition].into_iter().chain(message).for_each(|child| $visit(child)),
             Match { subject, arms } => {
-                visit(subject);
-                arms.iter().flat_map(|arm| arm.guard.iter().chain([&arm.value])).for_each(visit);
+                $visit(subject);
+                arms.into_iter().flat_map(|Arm { guard, value, .. }| guard.into_iter().chain([value])).for_each($visit);
             }
-            Rules(rules) => rules.iter().flat_map(|rule| rule.when.iter().chain([&rule.then])).for_each(visit),
+            Rules(rules) => {
+                rules.into_iter().flat_map(|Rule { when, then, .. }| when.into_iter().chain([then])).for_each($visit);
+            }
         }
+    }};
+}
+
+impl Expr {
+    /// Calls `visit` on each direct subexpression, in the order of evaluation.
+    pub fn each_child<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
+        visit_children!(self, visit);
+    }
+
+    /// Like [`Expr::each_child`], to change them.
+    pub fn each_child_mut(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
+        visit_children!(self, visit, mut);
     }
 
     /// Calls `visit` on this expression and everything in it, parents first.

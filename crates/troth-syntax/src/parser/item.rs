@@ -58,7 +58,9 @@ impl<'a> Parser<'a> {
             "enum" => Self::enum_item,
             "const" => Self::const_item,
             "fn" => |parser| parser.function(|parser| Ok(Body::Block(parser.block()?))),
-            "decision" => |parser| parser.function(Self::decision_body),
+            "decision" => {
+                |parser| parser.function(|parser| Ok(Body::Decision(parser.braced(TokenKind::Comma, Self::rule)?)))
+            }
             "impl" => Self::impl_item,
             "fixture" => Self::fixture,
             "test" => |parser| parser.check(CheckKind::Test),
@@ -190,19 +192,6 @@ impl<'a> Parser<'a> {
             parser.expect(TokenKind::Colon, "`:` and the parameter's type")?;
             Ok(Parameter { name, ty: parser.ty()?, mutable })
         })
-    }
-
-    fn decision_body(&mut self) -> Parsed<Body<'a>> {
-        let (mut lets, mut rules) = (self.list(), Vec::new());
-        self.braced(TokenKind::Comma, |parser| {
-            if parser.kind() == TokenKind::Let && rules.is_empty() {
-                lets.push(parser.statement()?);
-            } else {
-                rules.push(parser.rule()?);
-            }
-            Ok(())
-        })?;
-        Ok(Body::Decision(lets.into_bump_slice(), self.arena.alloc_slice_copy(&rules)))
     }
 
     fn rule(&mut self) -> Parsed<Rule<'a>> {

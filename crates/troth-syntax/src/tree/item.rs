@@ -1,6 +1,6 @@
 //! What a file declares.
 
-use super::{Block, Expr, Name, Statement, Type};
+use super::{Block, Expr, Name, Type};
 use crate::Span;
 
 #[derive(Clone, Copy, Debug)]
@@ -95,8 +95,7 @@ pub struct Parameter<'a> {
 #[derive(Clone, Copy, Debug)]
 pub enum Body<'a> {
     Block(Block<'a>),
-    /// The `let`s that open a decision, and its rules.
-    Decision(&'a [Statement<'a>], &'a [Rule<'a>]),
+    Decision(&'a [Rule<'a>]),
 }
 
 /// The default rule has the name `default` and no condition.

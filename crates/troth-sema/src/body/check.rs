@@ -1,0 +1,144 @@
+//! The bodies of checks and claims, with their fixtures.
+
+use rustc_hash::FxHashMap;
+use troth_syntax::tree::{self, CheckKind, Clause, Name};
+
+use super::expression::not;
+use super::function::blank;
+use super::{Body, Exit, Template, Variable, node, take};
+use crate::declare::{Context, Environment, NamedId};
+use crate::program::{Expr, ExprKind, FunctionKind, TypeId};
+
+/// The fixtures of one check.
+#[derive(Default)]
+struct Setup<'a> {
+    statements: Vec<Expr>,
+    /// The variables that each gives its users. `None` while it is being inlined.
+    inlined: FxHashMap<usize, Option<Vec<Variable<'a>>>>,
+}
+
+/// `None` for a claim with no body.
+pub(crate) fn check_check<'a>(
+    context: &mut Context<'a>,
+    check: &'a tree::Check<'a>,
+    doc: Option<&str>,
+    environment: &'a Environment<'a>,
+) -> Option<Template<'a>> {
+    let mut function = blank(check.name, FunctionKind::Check, doc);
+    let mut body = Body::new(context, environment);
+    body.check = Some(check.kind);
+    for (parameter, &written) in check.parameters.iter().zip(body.context.parameters(check.parameters, environment)) {
+        if parameter.mutable || body.context.holds_function(written.ty) {
+            body.error("invalid-parameter", parameter.name.span, "a check's parameter is generated data")
+                .help("it can be neither `var` nor a function");
+        }
+        body.parameter(parameter, written, &mut function);
+    }
+    let (parameters, mut setup) = (std::mem::take(&mut body.variables), Setup::default());
+    body.variables = body.fixtures(check.clauses, &mut setup);
+    for parameter in parameters {
+        if let Some(hidden) =
+            body.variable(parameter.name.text).filter(|other| other.value.local.0 as usize >= check.parameters.len())
+        {
+            body.context.report_repeat("a fixture's variable", parameter.name, hidden.name.span);
+        }
+        body.variables.push(parameter);
+    }
+    function.body = check.body.map(|block| super::preceded(setup.statements, body.check_body(check.kind, block)));
+    Some(body.finish(function)).filter(|template| template.function.body.is_some())
+}
+
+/// Finds the mistakes in those that nothing uses.
+pub(crate) fn check_aliases_and_fixtures(context: &mut Context) {
+    for id in (0..context.named.len() as u32).map(NamedId) {
+        let named = context[id];
+        if let Some(alias) = named.alias.filter(|alias| alias.refinement.is_some()) {
+            let mut body = Body::new(context, named.environment);
+            let local = body.new_local("", alias.ty);
+            body.refinements(alias, local, named.tree.name.span);
+            body.diagnostics.retain(|diagnostic| diagnostic.is_error());
+            body.context.diagnostics.append(&mut body.diagnostics);
+        }
+    }
+    for index in 0..context.fixtures.len() {
+        let mut body = Body::new(context, context.fixtures[index].1);
+        body.check = Some(CheckKind::Test);
+        body.fixture(index, &mut Setup::default());
+        body.context.diagnostics.append(&mut body.diagnostics);
+    }
+}
+
+pub(super) fn assert_claim(value: Expr, negated: bool) -> Expr {
+    let span = value.span;
+    let condition = if negated { not(value, span) } else { value };
+    node(ExprKind::Assert { condition: condition.into(), message: None }, TypeId::UNIT, span)
+}
+
+impl<'a> Body<'a, '_> {
+    fn check_body(&mut self, kind: CheckKind, block: tree::Block<'a>) -> Expr {
+        let negated = kind == CheckKind::Never;
+        if !kind.is_claim() {
+            (self.frame.what, self.frame.exit) = ("a check", Exit::Value(TypeId::UNIT));
+            return self.block(block.statements, Some(TypeId::UNIT), block.span);
+        }
+        (self.frame.what, self.frame.exit) = ("a claim", Exit::Claim { negated });
+        let mut value = self.block(block.statements, Some(TypeId::BOOL), block.span);
+        let reported = self.diagnostics.len();
+        self.coerce(&mut value, TypeId::BOOL);
+        if let Some(mismatch) = self.diagnostics.get_mut(reported) {
+            mismatch.help("a claim's body ends in the condition itself, with no `assert`");
+        }
+        if value.ty != TypeId::NEVER
+            && let ExprKind::Block(statements) = &mut value.kind
+            && let Some(last) = statements.last_mut()
+        {
+            *last = assert_claim(take(last), negated);
+            value.ty = TypeId::UNIT;
+        }
+        value
+    }
+
+    /// Inlines the fixtures that `clauses` use, each once, and gives their variables.
+    fn fixtures(&mut self, clauses: &[Clause<'a>], setup: &mut Setup<'a>) -> Vec<Variable<'a>> {
+        let mut variables: Vec<Variable> = Vec::new();
+        for clause in clauses {
+            let Clause::Using(name) = *clause else { continue };
+            let Some(index) = self.find_fixture(name) else { continue };
+            let mut added = self.fixture(index, setup);
+            added.retain(|new| variables.iter().all(|old| old.value.local != new.value.local));
+            variables.extend(added);
+        }
+        variables
+    }
+
+    fn find_fixture(&mut self, name: Name) -> Option<usize> {
+        let fixtures = &self.context[self.environment.module].fixtures;
+        let found = fixtures.get(name.text).map(|entry| entry.meaning);
+        if found.is_none() {
+            let names: Vec<_> = fixtures.keys().copied().collect();
+            self.error("unknown-fixture", name.span, format!("there is no fixture `{}`", name.text))
+                .suggest(name.text, names);
+            self.lacks_fixture = true;
+        }
+        found
+    }
+
+    fn fixture(&mut self, index: usize, setup: &mut Setup<'a>) -> Vec<Variable<'a>> {
+        let (fixture, environment) = self.context.fixtures[index];
+        if let Some(inlined) = setup.inlined.get(&index) {
+            return inlined.clone().unwrap_or_else(|| {
+                self.context.report_cycle(fixture.name);
+                Vec::new()
+            });
+        }
+        setup.inlined.insert(index, None);
+        let outer = std::mem::replace(&mut self.environment, environment);
+        self.variables = self.fixtures(fixture.clauses, setup);
+        self.frame.what = "a fixture";
+        self.statements(fixture.body.statements, &mut setup.statements);
+        self.environment = outer;
+        let variables = std::mem::take(&mut self.variables);
+        setup.inlined.insert(index, Some(variables.clone()));
+        variables
+    }
+}

@@ -1,0 +1,51 @@
+//! The entry point, and the order of the stages.
+
+use std::path::{Path, PathBuf};
+
+use troth_syntax::{Arena, Diagnostic, Sources};
+
+use crate::declare::Context;
+use crate::export::Exporter;
+use crate::load::{File, load};
+use crate::program::Program;
+use crate::project;
+
+#[derive(Debug)]
+pub struct Compilation {
+    pub sources: Sources,
+    /// In source order.
+    pub diagnostics: Vec<Diagnostic>,
+    /// `None` when any diagnostic is an error.
+    pub program: Option<Program>,
+}
+
+/// Compiles `roots` and the files that they import. The deepest specs that the parser allows need a 256 MB stack.
+pub fn compile(
+    roots: &[PathBuf],
+    project_root: &Path,
+    read: &mut dyn FnMut(&Path) -> std::io::Result<String>,
+) -> Compilation {
+    let arena = Arena::new();
+    let mut context = Context::new(&arena);
+    let files = load(&mut context, roots, project_root, read);
+    let program = analyse(&mut context, &files).filter(|_| !context.has_errors());
+    let Context { sources, mut diagnostics, .. } = context;
+    // Aliases and fixtures are checked at each use, so their mistakes are found more than once.
+    diagnostics.sort_by_key(|diagnostic| (diagnostic.span, diagnostic.code));
+    diagnostics.dedup_by_key(|diagnostic| (diagnostic.span, diagnostic.code));
+    Compilation { sources, diagnostics, program }
+}
+
+/// Stops early where an error may have hidden declarations, since what followed would be its echoes.
+fn analyse<'a>(context: &mut Context<'a>, files: &[File<'a>]) -> Option<Program> {
+    if context.has_errors() || !context.declare_all(files) {
+        return None;
+    }
+    project::bind_implementations(context, files);
+    let mut exporter = Exporter::new(context);
+    exporter.export_declarations();
+    let checks = project::checks(&mut exporter, files);
+    let mut program = Program { checks, ..exporter.finish() };
+    project::describe(context, files, &mut program);
+    Some(program)
+}

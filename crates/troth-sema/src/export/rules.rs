@@ -1,0 +1,41 @@
+//! The rules that can be judged only once every type is known.
+
+use troth_syntax::Span;
+
+use super::{Exporter, Substitution};
+use crate::program::{Expr, ExprKind, TypeId};
+use crate::types::is_primitive;
+
+/// The generic natives that compare their last argument, or its items.
+const COMPARING_NATIVES: [&str; 3] = ["contains", "sorted", "distinct"];
+
+impl Exporter<'_, '_> {
+    pub(super) fn enforce_rules(&mut self, expr: &Expr, substitution: &Substitution, span: Span) {
+        let (operands, action) = match &expr.kind {
+            ExprKind::Literal(literal) => {
+                self.context.diagnostics.extend(crate::body::out_of_range(literal, expr.ty, expr.span));
+                return;
+            }
+            ExprKind::Binary { op, left, .. } if op.is_comparison() => (std::slice::from_ref(&**left), "compared"),
+            ExprKind::Within { value, .. } => (std::slice::from_ref(&**value), "compared"),
+            ExprKind::Native { native, arguments } if COMPARING_NATIVES.contains(&native.name()) => {
+                (&arguments[arguments.len() - 1..], "compared")
+            }
+            ExprKind::Interpolate(parts) => (&parts[..], "shown"),
+            _ => return,
+        };
+        for operand in operands.iter().filter(|operand| !is_primitive(operand.ty)) {
+            let ty = self.ground(operand.ty, substitution);
+            self.refuse_function(ty, action, span);
+        }
+    }
+
+    pub(super) fn refuse_function(&mut self, ty: TypeId, action: &str, span: Span) {
+        if self.context.holds_function(ty) {
+            let shown = self.context.show(ty);
+            self.context
+                .error("function-as-data", span, format!("a function cannot be {action}"))
+                .label(span, format!("here a `{shown}` would be"));
+        }
+    }
+}

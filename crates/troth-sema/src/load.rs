@@ -1,0 +1,120 @@
+//! Finds, reads and parses the files of a compilation.
+
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+use troth_syntax::tree::{Item, ItemKind, Use};
+use troth_syntax::{FileId, Span, parse};
+
+use crate::declare::{Context, ModuleId};
+
+/// The file at index `n` of a compilation is `FileId(n)` and `ModuleId(n)`.
+pub(crate) struct File<'a> {
+    pub id: FileId,
+    /// Absolute, so that a file has one identity however it is reached.
+    pub identity: PathBuf,
+    pub items: &'a [Item<'a>],
+    pub imports: Vec<(&'a Use<'a>, ModuleId, bool)>,
+}
+
+impl File<'_> {
+    pub fn module(&self) -> ModuleId {
+        ModuleId(self.id.0)
+    }
+}
+
+pub(crate) fn load<'a>(
+    context: &mut Context<'a>,
+    roots: &[PathBuf],
+    project_root: &Path,
+    read: &mut dyn FnMut(&Path) -> io::Result<String>,
+) -> Vec<File<'a>> {
+    let mut loader = Loader { context, project_root, read, files: Vec::new(), known: FxHashMap::default() };
+    for root in roots {
+        if let Err(cause) = loader.open(root) {
+            let file = loader.add(root, String::new());
+            let message = format!("cannot read `{}`: {cause}", root.display());
+            loader.context.error("unreadable-file", Span { file, start: 0, end: 0 }, message);
+        }
+    }
+    let mut next = 0;
+    while let Some(file) = loader.files.get(next) {
+        let id = file.id;
+        for item in file.items {
+            if let ItemKind::Use(import) = item.kind
+                && let Some(found) = loader.find(import, id)
+            {
+                loader.files[next].imports.push((import, ModuleId(found.0), item.public));
+            }
+        }
+        next += 1;
+    }
+    loader.files
+}
+
+struct Loader<'a, 'b> {
+    context: &'b mut Context<'a>,
+    project_root: &'b Path,
+    read: &'b mut dyn FnMut(&Path) -> io::Result<String>,
+    files: Vec<File<'a>>,
+    known: FxHashMap<PathBuf, FileId>,
+}
+
+impl Loader<'_, '_> {
+    fn open(&mut self, path: &Path) -> io::Result<FileId> {
+        match self.known.get(&identity(path)) {
+            Some(&file) => Ok(file),
+            None => (self.read)(path).map(|text| self.add(path, text)),
+        }
+    }
+
+    fn add(&mut self, path: &Path, text: String) -> FileId {
+        let Context { arena, sources, diagnostics, .. } = &mut *self.context;
+        let id = sources.add(Some(normalise(path)), text);
+        let items = parse(arena, id, arena.alloc_str(&sources[id].text), diagnostics);
+        let identity = identity(path);
+        self.known.insert(identity.clone(), id);
+        self.files.push(File { id, identity, items, imports: Vec::new() });
+        id
+    }
+
+    fn find(&mut self, import: &Use, importer: FileId) -> Option<FileId> {
+        let span = import.path[0].span.to(import.path.last()?.span);
+        let relative = import.path.iter().map(|part| part.text).collect::<PathBuf>().with_extension("troth");
+        let beside = self.context.sources[importer].path.as_ref()?.parent()?.join(&relative);
+        let mut places = vec![beside, normalise(&self.project_root.join(&relative))];
+        places.dedup_by_key(|place| identity(place));
+        for place in &places {
+            match self.open(place) {
+                Ok(file) => return Some(file),
+                Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {}
+                Err(cause) => {
+                    self.context.error("unreadable-file", span, format!("cannot read `{}`: {cause}", place.display()));
+                    return None;
+                }
+            }
+        }
+        let places: Vec<_> = places.iter().map(|place| format!("`{}`", place.display())).collect();
+        let message = format!("there is no module `{}`", self.context.sources.text(span));
+        self.context.error("unknown-module", span, message).help(format!("looked for {}", places.join(" and ")));
+        None
+    }
+}
+
+fn identity(path: &Path) -> PathBuf {
+    normalise(&std::path::absolute(path).unwrap_or_else(|_| path.into()))
+}
+
+/// Removes `.`, and each `..` together with the folder before it.
+fn normalise(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if normal.file_name().is_some() => _ = normal.pop(),
+            _ => normal.push(component),
+        }
+    }
+    normal
+}
