@@ -141,8 +141,11 @@ impl<'a> Body<'a, '_> {
         if self.is_broken(left.ty) || self.is_broken(right.ty) {
             return;
         }
-        let help = self.conversion_help(right.ty, left.ty).map(|help| (help, "right"));
-        let help = help.or_else(|| self.conversion_help(left.ty, right.ty).map(|help| (help, "left")));
+        let mut sides = [("right", right.ty, left.ty), ("left", left.ty, right.ty)];
+        if self.resolve(right.ty) == TypeId::FLOAT {
+            sides.reverse();
+        }
+        let help = sides.into_iter().find_map(|(side, from, to)| Some((self.conversion_help(from, to)?, side)));
         let (first, second) = (self.show(left.ty), self.show(right.ty));
         let error = self.error("type-mismatch", span, format!("{operator} does not take `{first}` and `{second}`"));
         error.help = help.map(|(help, side)| format!("for the {side} side: {help}"));

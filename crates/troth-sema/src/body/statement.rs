@@ -65,8 +65,8 @@ impl<'a> Body<'a, '_> {
                 let is_library = self.context.is_library(id) && !self.context[id].name.text.starts_with("unwrap");
                 (parameters.iter().any(|parameter| parameter.mutable), is_library)
             }
-            ExprKind::Block(_) | ExprKind::Match { .. } => (true, false),
-            ExprKind::Apply { .. } => (false, false),
+            ExprKind::Block(_) => (true, false),
+            ExprKind::Apply { .. } | ExprKind::Match { .. } => (false, false),
             _ => (false, true),
         };
         let is_fuzzed = self.check == Some(tree::CheckKind::Fuzz) && !matches!(value.kind, ExprKind::Faults(_));

@@ -107,8 +107,8 @@ impl<'a> Context<'a> {
         let help = owner.map(|(owner, _)| format!("import `{owner}`, which brings its variants with it"));
         let message = format!("`{}` declares no `{}`", self.sources.name(troth_syntax::FileId(from.0)), name.text);
         let error = self.error("unknown-import", name.span, message);
-        error.help = help;
         error.suggest(name.text, names);
+        error.help = help.or(error.help.take());
     }
 
     pub(super) fn index_variants(&mut self) {

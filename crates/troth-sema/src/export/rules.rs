@@ -1,13 +1,11 @@
 //! The rules that can be judged only once every type is known.
 
+use troth_library::Native;
 use troth_syntax::Span;
 
 use super::{Exporter, Substitution};
 use crate::program::{Expr, ExprKind, TypeId};
 use crate::types::is_primitive;
-
-/// The generic natives that compare their last argument, or its items.
-const COMPARING_NATIVES: [&str; 3] = ["contains", "sorted", "distinct"];
 
 impl Exporter<'_, '_> {
     pub(super) fn enforce_rules(&mut self, expr: &Expr, substitution: &Substitution, span: Span) {
@@ -18,8 +16,8 @@ impl Exporter<'_, '_> {
             }
             ExprKind::Binary { op, left, .. } if op.is_comparison() => (std::slice::from_ref(&**left), "compared"),
             ExprKind::Within { value, .. } => (std::slice::from_ref(&**value), "compared"),
-            ExprKind::Native { native, arguments } if COMPARING_NATIVES.contains(&native.name()) => {
-                (&arguments[arguments.len() - 1..], "compared")
+            ExprKind::Native { native: Native::ListContains | Native::Sorted | Native::Distinct, arguments } => {
+                (&arguments[..1], "compared")
             }
             ExprKind::Interpolate(parts) => (&parts[..], "shown"),
             _ => return,

@@ -50,7 +50,8 @@ impl<'a> Parser<'a> {
             return self.record(name);
         }
         let has_field = self.ahead(1).kind == TokenKind::Name && self.ahead(2).kind == TokenKind::Colon;
-        if !has_field && self.ahead(1).kind != TokenKind::DotDot {
+        let has_base = self.ahead(1).kind == TokenKind::DotDot && self.ahead(2).kind == TokenKind::Name;
+        if !has_field && !has_base {
             return Ok(ExprKind::Name(name.text));
         }
         self.error("record-in-condition", name.span, "a record in a condition or clause needs parentheses")

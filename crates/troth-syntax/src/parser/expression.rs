@@ -57,8 +57,8 @@ impl<'a> Parser<'a> {
                         .error("chained-comparison", parser.span(), "comparisons do not chain")
                         .help("write `a < b and b < c`, or `b in a..c`");
                 }
-                left = parser.right_side(left, operator, level)?;
                 parser.lengthen_chain()?;
+                left = parser.right_side(left, operator, level)?;
             }
             Ok(left)
         })

@@ -1,0 +1,7 @@
+//! The front end, from text to diagnostics and the typed program.
+
+mod limits;
+mod lowering;
+mod project;
+mod specs;
+mod support;

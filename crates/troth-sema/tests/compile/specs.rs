@@ -1,0 +1,102 @@
+//! Compiles each file in `tests/specs`. A line that must get a diagnostic says so in a comment: `// error: code` or
+//! `// warning: code`, with `"words"` after it that the rendered diagnostic must hold. Any other diagnostic fails.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::support::{compile_with, rendered};
+
+fn specs() -> BTreeSet<PathBuf> {
+    fs::read_dir("tests/specs").unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).collect()
+}
+
+fn problems(path: &Path) -> Vec<String> {
+    let compilation = compile_with(&[path.into()], Path::new("tests/specs/modules"), |path| fs::read_to_string(path));
+    let (sources, mut unexpected, mut problems) = (&compilation.sources, compilation.diagnostics.clone(), Vec::new());
+    for (text, line) in fs::read_to_string(path).unwrap().lines().zip(1..) {
+        for note in text.split("// ").filter(|note| note.starts_with("error: ") || note.starts_with("warning: ")) {
+            let (label, words) = note.trim().split_once(" \"").unwrap_or((note.trim(), "\""));
+            let found = unexpected.iter().position(|found| {
+                let said = format!("{} {:?} {:?}", found.message, found.help, found.labels);
+                (found.span.file.0, sources.line(found.span)) == (0, line)
+                    && format!("{}: {}", found.severity.name(), found.code) == label
+                    && said.contains(words.strip_suffix('"').unwrap())
+            });
+            match found {
+                Some(index) => _ = unexpected.remove(index),
+                None => problems.push(format!("{}:{line}: missing {note}", path.display())),
+            }
+        }
+    }
+    problems.extend(unexpected.iter().map(|found| format!("unexpected {}", found.render(sources, false))));
+    problems
+}
+
+#[test]
+fn each_spec_gets_the_diagnostics_that_it_names() {
+    assert!(!specs().is_empty());
+    let problems: Vec<_> = specs().iter().flat_map(|path| problems(path)).collect();
+    assert!(problems.is_empty(), "{}", problems.join("\n"));
+}
+
+#[test]
+fn mangled_specs_never_panic() {
+    let mut state = 424_242_u64;
+    let mut below = |limit: usize| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (state >> 33) as usize % limit
+    };
+    let rounds = std::env::var("TROTH_MANGLE_ROUNDS").map_or(40, |rounds| rounds.parse().unwrap());
+    for path in specs() {
+        let text = fs::read_to_string(&path).unwrap();
+        let pieces: Vec<_> = text.split_inclusive(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
+        for _ in 0..rounds {
+            let mut mangled = pieces.clone();
+            for _ in 0..=below(2) {
+                let (at, from) = (below(pieces.len()), below(pieces.len()));
+                // A piece with the same ending often still parses, and so reaches the checker.
+                let similar = pieces[from..].iter().find(|piece| piece.chars().last() == pieces[at].chars().last());
+                mangled[at] = [pieces[from], "", "é\\"].get(below(12)).or(similar).unwrap_or(&"");
+            }
+            let mangled = mangled.concat();
+            let outcome = std::panic::catch_unwind(|| {
+                let read =
+                    |wanted: &Path| if wanted == path { Ok(mangled.clone()) } else { fs::read_to_string(wanted) };
+                rendered(&compile_with(std::slice::from_ref(&path), Path::new("tests/specs/modules"), read))
+            });
+            assert!(outcome.is_ok(), "this spec panics:\n{mangled}");
+        }
+    }
+}
+
+/// The codes in the calls that make diagnostics, whose first argument is always a literal.
+fn codes_in(folder: &Path, codes: &mut BTreeSet<String>) {
+    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        if path.is_dir() {
+            codes_in(&path, codes);
+            continue;
+        }
+        let text: String = fs::read_to_string(path).unwrap().split_whitespace().collect();
+        for call in ["error(\"", "warning(\"", ".fail(\"", "misuse(\""] {
+            codes.extend(text.split(call).skip(1).map(|rest| rest.split('"').next().unwrap().to_string()));
+        }
+    }
+}
+
+#[test]
+fn the_manual_lists_exactly_the_codes_in_use() {
+    let mut used = BTreeSet::new();
+    ["src", "../troth-syntax/src"].iter().for_each(|folder| codes_in(Path::new(folder), &mut used));
+    let manual = fs::read_to_string("../../docs/diagnostics.md").unwrap();
+    let listed = manual.lines().filter_map(|line| Some(line.strip_prefix("| `")?.split('`').next()?.to_string()));
+    assert_eq!(listed.collect::<BTreeSet<_>>(), used);
+}
+
+#[test]
+fn the_examples_in_the_language_reference_compile() {
+    let manual = fs::read_to_string("../../docs/language.md").unwrap();
+    let examples: String = manual.split("```troth\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
+    let compilation = crate::support::compile_texts(&[("reference.troth", &examples)]);
+    assert!(examples.contains("fn ") && compilation.program.is_some(), "{}", rendered(&compilation));
+}
