@@ -28,6 +28,14 @@ impl Default for List {
 }
 
 impl List {
+    /// An empty list, ready for `count` items like `sample`.
+    pub fn with_room_for(count: usize, sample: &Value) -> List {
+        match sample {
+            Value::Word(_) => List::Words(Vec::with_capacity(count)),
+            _ => List::Values(Vec::with_capacity(count)),
+        }
+    }
+
     #[inline]
     pub fn len(&self) -> usize {
         either!(self, items => items.len())
@@ -135,10 +143,7 @@ impl FromIterator<Value> for List {
     fn from_iter<I: IntoIterator<Item = Value>>(items: I) -> List {
         let mut items = items.into_iter().peekable();
         let capacity = items.size_hint().0;
-        let mut list = match items.peek() {
-            Some(Value::Word(_)) | None => List::Words(Vec::with_capacity(capacity)),
-            Some(_) => List::Values(Vec::with_capacity(capacity)),
-        };
+        let mut list = List::with_room_for(capacity, items.peek().unwrap_or(&Value::UNIT));
         list.extend(items);
         list
     }

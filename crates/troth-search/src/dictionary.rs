@@ -1,0 +1,152 @@
+//! The program's own constants, and the landmarks that they and a range give.
+
+use std::collections::BTreeSet;
+
+use troth_library::{Decimal, Text, Value, time};
+use troth_runtime::Machine;
+use troth_sema::program::{ExprKind, FunctionId, FunctionKind, Literal, Pattern, TypeId};
+
+use crate::hints::evaluate;
+use crate::node::Shape;
+use crate::range::Range;
+
+/// Lengths past this are not worth their cost.
+pub(crate) const LONGEST: i64 = 4096;
+/// Where integer types of other languages end.
+const WIDTHS: [u32; 6] = [7, 8, 15, 31, 32, 53];
+/// The turn of a century, leap days, and the end of 32-bit time.
+const DAYS: [&str; 7] =
+    ["1900-03-01", "2000-01-01", "2000-02-29", "2024-02-29", "2024-12-31", "2027-01-31", "2038-01-19"];
+
+pub(crate) struct Dictionary {
+    constants: BTreeSet<(TypeId, Value)>,
+    pub texts: Vec<Text>,
+}
+
+impl Dictionary {
+    pub fn of(machine: &mut Machine, functions: &[FunctionId]) -> Dictionary {
+        let program = machine.program();
+        let mut constants = BTreeSet::new();
+        for &id in functions.iter().filter(|&&id| program[id].kind != FunctionKind::Library) {
+            program[id].walk(&mut |expr| match &expr.kind {
+                ExprKind::Literal(literal) => constants.extend(literal_constant(literal)),
+                ExprKind::Match { arms, .. } => {
+                    arms.iter().for_each(|arm| pattern_constants(&arm.pattern, &mut constants))
+                }
+                // Such as `date("2027-01-31")`, `days(30)` and `60 * 60`.
+                ExprKind::Call { arguments, .. } if is_time(expr.ty) && arguments.iter().all(is_literal) => {
+                    constants.extend(evaluate(machine, id, expr).map(|value| (expr.ty, value)));
+                }
+                ExprKind::Binary { op, left, right }
+                    if !op.is_comparison() && is_literal(left) && is_literal(right) =>
+                {
+                    constants.extend(evaluate(machine, id, expr).map(|value| (expr.ty, value)));
+                }
+                _ => {}
+            });
+        }
+        let texts = constants.iter().filter(|(ty, _)| *ty == TypeId::STRING).map(|(_, text)| text.text().clone());
+        Dictionary { texts: texts.collect(), constants }
+    }
+
+    /// The values, or lengths, that a node should be sure to try.
+    pub fn landmarks(&self, ty: TypeId, shape: &Shape) -> Vec<Value> {
+        let (ty, range) = match shape {
+            Shape::Word { bounds, .. } | Shape::Decimal { bounds, .. } | Shape::Float { bounds } => (ty, bounds.fixed),
+            Shape::Text { length, .. } | Shape::Sequence { length, .. } => match length.fixed {
+                Range::Word(low, high) => (TypeId::INT, Range::Word(low, high.min(LONGEST).max(low))),
+                other => (TypeId::INT, other),
+            },
+            _ => return Vec::new(),
+        };
+        let mut marks: Vec<Value> = self.constants.iter().filter_map(|(of, value)| converted(*of, value, ty)).collect();
+        marks.extend(converted(TypeId::INT, &Value::Word(0), ty));
+        let (places, is_length) = match shape {
+            Shape::Decimal { places, .. } => (*places, false),
+            other => (None, matches!(other, Shape::Text { .. } | Shape::Sequence { .. })),
+        };
+        // With no bound of its own, a length has no upper edge to test.
+        marks.extend(range.ends().into_iter().filter(|end| !(is_length && end.word() == LONGEST)));
+        if !is_length {
+            marks.extend(customary(ty));
+        }
+        let around = marks.iter().flat_map(|mark| neighbours(ty, mark, places));
+        let fits =
+            |value: &Value| range.contains(value) && places.is_none_or(|places| value.decimal().places() <= places);
+        around.filter(fits).collect::<BTreeSet<Value>>().into_iter().collect()
+    }
+}
+
+fn is_literal(expr: &troth_sema::program::Expr) -> bool {
+    matches!(expr.kind, ExprKind::Literal(_))
+}
+
+fn is_time(ty: TypeId) -> bool {
+    matches!(ty, TypeId::DATE | TypeId::INSTANT | TypeId::DURATION)
+}
+
+fn literal_constant(literal: &Literal) -> Option<(TypeId, Value)> {
+    match literal {
+        Literal::Unit | Literal::Bool(_) => None,
+        Literal::Int(int) => Some((TypeId::INT, (*int).into())),
+        Literal::Decimal(decimal) => Some((TypeId::DECIMAL, (*decimal).into())),
+        Literal::Float(float) => Some((TypeId::FLOAT, (*float).into())),
+        Literal::String(text) => Some((TypeId::STRING, text.clone().into())),
+    }
+}
+
+fn pattern_constants(pattern: &Pattern, constants: &mut BTreeSet<(TypeId, Value)>) {
+    match pattern {
+        Pattern::Literal(literal) => constants.extend(literal_constant(literal)),
+        Pattern::Range { low, high } => constants.extend([low, high].map(|&end| (TypeId::INT, end.into()))),
+        Pattern::Construct { fields: parts, .. } | Pattern::List { items: parts, .. } | Pattern::Or(parts) => {
+            parts.iter().for_each(|part| pattern_constants(part, constants));
+        }
+        Pattern::Wildcard | Pattern::Bind(_) => {}
+    }
+}
+
+/// A constant as a value of another type, where that makes sense.
+fn converted(from: TypeId, value: &Value, to: TypeId) -> Option<Value> {
+    match (from, to) {
+        _ if from == to => Some(value.clone()),
+        (TypeId::INT, TypeId::DECIMAL) => Some(Decimal::from(value.word()).into()),
+        (TypeId::INT, TypeId::FLOAT) => Some((value.word() as f64).into()),
+        (TypeId::INT, _) if value.word() == 0 => Some(value.clone()),
+        (TypeId::DECIMAL, TypeId::INT) => {
+            i64::try_from(value.decimal().round(0, troth_library::Rounding::Floor).units()).ok().map(Value::from)
+        }
+        (TypeId::DATE, TypeId::INSTANT) => Some((value.word() * time::MICROS_PER_DAY).into()),
+        _ => None,
+    }
+}
+
+/// Values that trouble programs whatever their constants.
+fn customary(ty: TypeId) -> Vec<Value> {
+    match ty {
+        TypeId::INT => WIDTHS.iter().flat_map(|width| [1i64 << width, -(1 << width)]).map(Value::from).collect(),
+        TypeId::FLOAT => [0.1, 0.5, 1.0, -1.0, f64::MIN_POSITIVE, 9_007_199_254_740_992.0].map(Value::from).into(),
+        TypeId::DATE | TypeId::INSTANT => {
+            DAYS.iter().filter_map(|day| converted(TypeId::DATE, &time::parse_date(day)?.into(), ty)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn neighbours(ty: TypeId, mark: &Value, places: Option<u32>) -> Vec<Value> {
+    match *mark {
+        Value::Float(float) => [float.next_down(), float, float.next_up()].map(Value::from).into(),
+        Value::Decimal(decimal) => {
+            let step = Decimal::new(1, places.unwrap_or(decimal.places().max(2))).unwrap_or(Decimal::ZERO);
+            [decimal.minus(step), Ok(decimal), decimal.plus(step)].into_iter().flatten().map(Value::from).collect()
+        }
+        _ => {
+            let steps: &[i64] = if ty == TypeId::INSTANT || ty == TypeId::DURATION {
+                &[-1_000_000, -1000, 0, 1000, 1_000_000]
+            } else {
+                &[-1, 0, 1]
+            };
+            steps.iter().filter_map(|&step| mark.word().checked_add(step)).map(Value::from).collect()
+        }
+    }
+}

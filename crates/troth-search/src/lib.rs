@@ -1,0 +1,71 @@
+//! Finds inputs for a function: at random, by enumeration, and by shrinking one that fails.
+//!
+//! One routine builds every input from a stream of typed choices. Drawing takes the choices from a seed. Fitting takes
+//! them from an existing value, which is how shrunk and saved inputs come to obey their refinements. Nothing is recorded
+//! while cases pass.
+
+mod build;
+mod dictionary;
+mod enumerate;
+mod fit;
+mod hints;
+mod node;
+mod plan;
+mod random;
+mod range;
+mod shrink;
+
+use troth_library::Value;
+use troth_runtime::Machine;
+use troth_sema::program::{FunctionId, TypeId};
+
+use build::Builder;
+use dictionary::Dictionary;
+use node::{Node, NodeId};
+
+pub use enumerate::Domain;
+pub use shrink::{Shrunk, Verdict};
+
+/// Makes arguments that meet a function's refinements and `requires`. It belongs to the machine that made it.
+pub struct Generator {
+    nodes: Vec<Node>,
+    parameters: Vec<NodeId>,
+    types: Vec<TypeId>,
+    dictionary: Dictionary,
+}
+
+impl Generator {
+    /// `reached` are the functions whose constants are worth trying. Fails with a type that cannot be generated.
+    pub fn new(machine: &mut Machine, function: FunctionId, reached: &[FunctionId]) -> Result<Generator, TypeId> {
+        let dictionary = Dictionary::of(machine, reached);
+        let (nodes, parameters) = plan::plan(machine, function, &dictionary)?;
+        let types = machine.program()[function].parameter_locals().map(|local| local.ty).collect();
+        Ok(Generator { nodes, parameters, types, dictionary })
+    }
+
+    /// Fills `arguments` with case `index` of `seed`, unless the refinements reject what is drawn.
+    #[inline]
+    pub fn draw(&self, machine: &mut Machine, seed: u64, index: u64, arguments: &mut Vec<Value>) -> bool {
+        arguments.clear();
+        let mut source = random::Random::new(seed, index, &self.dictionary);
+        Builder { nodes: &self.nodes, machine, stack: arguments }.group(&mut source, &self.parameters).is_some()
+    }
+
+    /// The nearest arguments to these that meet the refinements, if there are any near.
+    pub fn fit(&self, machine: &mut Machine, arguments: &[Value]) -> Option<Vec<Value>> {
+        let mut fitted = Vec::with_capacity(arguments.len());
+        let mut source = fit::Fit::to(arguments);
+        Builder { nodes: &self.nodes, machine, stack: &mut fitted }.group(&mut source, &self.parameters)?;
+        Some(fitted)
+    }
+
+    pub fn accepts(&self, machine: &mut Machine, arguments: &[Value]) -> bool {
+        self.fit(machine, arguments).is_some_and(|fitted| fitted == arguments)
+    }
+
+    /// How many cases it takes to try each boundary and constant of every number several times.
+    pub fn cases_for_boundaries(&self) -> u64 {
+        let most = self.nodes.iter().map(|node| node.landmarks.len()).max().unwrap_or(0);
+        most as u64 * random::CASES_PER_LANDMARK
+    }
+}

@@ -1,0 +1,248 @@
+//! Draws choices from a seed, leaning on purpose toward the values that find bugs.
+
+mod dice;
+mod pattern;
+mod text;
+
+use troth_library::{Decimal, List, Text, Value};
+
+use crate::build::Source;
+use crate::dictionary::{Dictionary, LONGEST};
+use crate::node::Node;
+use crate::range::DecimalRange;
+use dice::Dice;
+
+pub(crate) use pattern::Pattern;
+
+/// One case in so many is a tour, in which each number takes the next of its landmarks.
+const TOUR_EVERY: u64 = 4;
+pub(crate) const CASES_PER_LANDMARK: u64 = TOUR_EVERY * 8;
+
+pub(crate) struct Random<'a> {
+    dice: Dice,
+    dictionary: &'a Dictionary,
+    /// In a tour, the seed and how many tours came before.
+    tour: Option<(u64, u64)>,
+    numbers_drawn: u64,
+    /// The last few, so that later numbers can land on or beside them.
+    words: [i64; 4],
+    decimal: Decimal,
+    float: f64,
+    text: Text,
+    /// About how many leaves the part in hand may have.
+    room: usize,
+    depth: u32,
+}
+
+impl<'a> Random<'a> {
+    #[inline]
+    pub fn new(seed: u64, index: u64, dictionary: &'a Dictionary) -> Random<'a> {
+        Random {
+            dice: Dice::new(seed, index),
+            dictionary,
+            tour: (index % TOUR_EVERY == 0).then_some((seed, index / TOUR_EVERY)),
+            numbers_drawn: 0,
+            words: [0; 4],
+            decimal: Decimal::ZERO,
+            float: 0.0,
+            text: Text::new(),
+            room: 2 * LONGEST as usize,
+            depth: 0,
+        }
+    }
+
+    /// Picks a way of drawing a number: a landmark, or one of 14 others.
+    #[inline(always)]
+    fn strategy<'n>(&mut self, node: &'n Node) -> Result<&'n Value, u64> {
+        let (roll, marks) = (self.dice.roll(), &node.landmarks);
+        self.numbers_drawn += 1;
+        let index = match self.tour {
+            _ if marks.is_empty() => return Err(roll % 14),
+            // Every lap visits each landmark once, and starts each number at a new place.
+            Some((seed, step)) if self.numbers_drawn <= 32 => {
+                let count = marks.len() as u64;
+                let index = Dice::new(seed.wrapping_add(self.numbers_drawn), step / count).below(count) + step % count;
+                if index >= count { index - count } else { index }
+            }
+            _ if roll % 16 < 14 => return Err(roll % 16),
+            _ => Dice::scale(roll, marks.len() as u64),
+        };
+        Ok(&marks[index as usize])
+    }
+
+    /// An amount of random magnitude and sign.
+    #[inline]
+    fn offset(&mut self, most_bits: u32) -> i64 {
+        let roll = self.dice.roll();
+        let bits = 1 + Dice::scale(roll << 48, most_bits.into()) as u32;
+        roll as i64 >> (64 - bits)
+    }
+
+    /// A number of units, by one of the strategies that need no landmark.
+    #[inline(always)]
+    fn spread(&mut self, strategy: u64, low: i64, high: i64, earlier: i64) -> i64 {
+        let (origin, width) = (0.clamp(low, high), 64 - high.abs_diff(low).leading_zeros());
+        let (from, offset) = match strategy {
+            0..=6 => return self.dice.between(low, high),
+            7..=9 => (origin, self.offset((width + 1).min(64))),
+            10 => (origin, self.offset(5)),
+            11 => (earlier, 0),
+            _ => (earlier, self.offset(4)),
+        };
+        let fits = |word: &i64| (low..=high).contains(word);
+        let near = from.checked_add(offset).filter(fits).or_else(|| from.checked_sub(offset).filter(fits));
+        near.unwrap_or_else(|| self.dice.between(low, high))
+    }
+}
+
+impl Source for Random<'_> {
+    const TRIES: u32 = 24;
+
+    #[inline]
+    fn tag(&mut self, count: i64) -> i64 {
+        self.dice.below(count as u64) as i64
+    }
+
+    #[inline(always)]
+    fn word(&mut self, low: i64, high: i64, node: &Node, grains: &[i64]) -> i64 {
+        let word = match self.strategy(node).map(Value::word) {
+            Ok(mark) => mark.clamp(low, high),
+            Err(strategy) => {
+                let earlier = self.words[(self.numbers_drawn.wrapping_sub(1 + strategy / 13) % 4) as usize];
+                let word = self.spread(strategy, low, high, earlier);
+                let grain = if grains.is_empty() { 1 } else { *self.dice.pick(grains) };
+                if grain == 1 { word } else { (word - word % grain).clamp(low, high) }
+            }
+        };
+        self.words[(self.numbers_drawn % 4) as usize] = word;
+        word
+    }
+
+    fn decimal(&mut self, range: &DecimalRange, places: Option<u32>, node: &Node) -> Option<Decimal> {
+        let strategy = match self.strategy(node).map(Value::decimal) {
+            Ok(mark) if range.contains(mark) => {
+                self.decimal = mark;
+                return Some(mark);
+            }
+            strategy => strategy.err().unwrap_or(0),
+        };
+        let most = places.unwrap_or(Decimal::DIGITS);
+        let wanted = match self.dice.below(8) {
+            0 => 0,
+            1 => self.dice.below(u64::from(most) + 1) as u32,
+            2 => most.min(3),
+            _ => places.unwrap_or(2),
+        };
+        let (scale, (low, high)) =
+            (wanted..=most).chain(0..wanted).find_map(|scale| Some((scale, range.units(scale)?)))?;
+        let narrow = |units: i128| units.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
+        let is_wide = i128::from(narrow(low)) != low || i128::from(narrow(high)) != high;
+        let units = if is_wide && (strategy < 2 || narrow(low) == narrow(high)) {
+            self.dice.wide_between(low, high)
+        } else {
+            let earlier =
+                self.decimal.round(scale, troth_library::Rounding::TowardZero).units_at(scale).map_or(0, narrow);
+            self.spread(if is_wide { strategy.max(7) } else { strategy }, narrow(low), narrow(high), earlier).into()
+        };
+        self.decimal = Decimal::new(units, scale)?;
+        Some(self.decimal)
+    }
+
+    fn float(&mut self, low: f64, high: f64, node: &Node) -> f64 {
+        let share = self.dice.share();
+        let anywhere = (low * (1.0 - share) + high * share).clamp(low, high);
+        let is_wide = !(high - low).is_finite();
+        let origin = 0.0f64.clamp(low, high);
+        let float = match self.strategy(node) {
+            Ok(mark) => mark.float(),
+            Err(0) => f64::from_bits(self.dice.roll()),
+            Err(1..=4) if !is_wide => anywhere,
+            Err(5) => anywhere.round(),
+            Err(6) if !is_wide => (anywhere * 100.0).round() / 100.0,
+            Err(6..=8) => origin + self.offset(24) as f64 / 100.0,
+            Err(9 | 10) => origin + self.offset(12) as f64 / 2.0,
+            Err(11) => self.float,
+            Err(12) => self.float.next_up(),
+            Err(_) => origin + self.offset(40) as f64 * share,
+        };
+        self.float = [float, -float].into_iter().find(|float| (low..=high).contains(float)).unwrap_or(anywhere);
+        self.float
+    }
+
+    fn text(&mut self, shortest: usize, longest: usize, node: &Node) -> Text {
+        let length = self.length(shortest, longest, node);
+        let ready = text::ready_made(&mut self.dice, &self.dictionary.texts, &self.text);
+        let ready = ready.filter(|text| (shortest..=longest).contains(&text.chars().count()));
+        self.text = ready.unwrap_or_else(|| text::of_length(&mut self.dice, length));
+        self.text.clone()
+    }
+
+    fn text_like(&mut self, pattern: &Pattern, shortest: usize, longest: usize) -> (Text, bool) {
+        if !self.dictionary.texts.is_empty() && self.dice.below(16) == 0 {
+            return (self.dice.pick(&self.dictionary.texts).clone(), false);
+        }
+        let length = (shortest > 0 || longest <= LONGEST as usize)
+            .then(|| self.dice.between(shortest as i64, longest.min(shortest + 256) as i64));
+        (pattern.draw(&mut self.dice, length.map(|length| length as usize)), pattern.is_exact())
+    }
+
+    fn uuid(&mut self) -> Text {
+        let bits = u128::from(self.dice.roll()) << 64 | u128::from(self.dice.roll());
+        troth_library::text::show_uuid(match self.dice.below(16) {
+            0 => 0,
+            1 => u128::MAX,
+            2 => bits,
+            // Version 4, as most are.
+            _ => bits & !(0xF << 76 | 0x3 << 62) | 0x4 << 76 | 0x2 << 62,
+        })
+    }
+
+    fn choice(&mut self, choices: &List) -> Option<Value> {
+        choices.get(self.dice.below(choices.len() as u64) as usize)
+    }
+
+    fn length(&mut self, shortest: usize, longest: usize, node: &Node) -> usize {
+        let most = longest.min(shortest + self.room);
+        let is_bounded = longest <= LONGEST as usize;
+        let spare = match self.dice.below(32) {
+            0..=3 if !node.landmarks.is_empty() => {
+                return (self.dice.pick(&node.landmarks).word() as usize).clamp(shortest, most);
+            }
+            4 => 512,
+            5..=8 => 64,
+            9..=16 if is_bounded => most,
+            17..=22 => 3,
+            _ => 10,
+        };
+        let spare = if is_bounded && spare > 10 { most } else { spare };
+        self.dice.between(shortest as i64, most.min(shortest + spare) as i64) as usize
+    }
+
+    #[inline]
+    fn variant(&mut self, count: u32, shallowest: u32) -> u32 {
+        // Room runs out in long lists too, where variants should still vary.
+        let must_end = self.room == 0 && self.depth > 6 || self.depth > 40;
+        if count == 1 || must_end { shallowest } else { self.dice.below(count.into()) as u32 }
+    }
+
+    #[inline]
+    fn repeated(&mut self, siblings: usize) -> Option<usize> {
+        let roll = if siblings == 0 { return None } else { self.dice.roll() };
+        (roll % 16 == 0 && self.tour.is_none()).then(|| Dice::scale(roll, siblings as u64) as usize)
+    }
+
+    #[inline(always)]
+    fn part<T>(&mut self, _: usize, count: usize, build: impl FnOnce(&mut Self) -> T) -> T {
+        let room = self.room;
+        // A shift, since dividing would cost more than drawing a number. A few fields share one room.
+        self.room >>= if count <= 8 { u32::from(self.depth > 0) } else { count.ilog2() + 1 };
+        self.depth += 1;
+        let part = build(self);
+        (self.room, self.depth) = (room, self.depth - 1);
+        part
+    }
+
+    fn depth(&self) -> u32 {
+        self.depth
+    }
+}
