@@ -1,0 +1,135 @@
+//! Builds, kept for as long as the files that went into them are unchanged.
+
+use std::fs;
+use std::hash::Hash;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3Default;
+
+/// Programs and libraries larger than this are known by their size and time, not read.
+const LARGEST_READ: u64 = 1 << 20;
+/// How long a superseded build stays for runs that may still be using it.
+const GRACE: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// What a build reports about itself.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Facts {
+    /// The user's source files.
+    pub sources: Vec<PathBuf>,
+    /// Other files whose change, arrival or removal calls for a new build. `folder/*.go` is the set of such names.
+    pub watched: Vec<PathBuf>,
+    /// What the built program needs to read when it runs.
+    pub readable: Vec<PathBuf>,
+}
+
+pub struct Build {
+    pub folder: PathBuf,
+    pub facts: Facts,
+}
+
+impl Facts {
+    fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.sources.iter().chain(&self.watched)
+    }
+
+    fn digest(&self) -> String {
+        digest(&self.inputs().map(|path| (path, fingerprint(path).ok())).collect::<Vec<_>>())
+    }
+
+    fn edited_since(&self, time: SystemTime) -> bool {
+        let during = time..=SystemTime::now();
+        self.inputs().filter_map(|path| modified(path)).any(|edited| during.contains(&edited))
+    }
+}
+
+/// Finds the current build for `key` under `cache`, or has `make` fill an empty folder.
+pub fn build(
+    cache: &Path,
+    key: &impl Hash,
+    make: impl FnOnce(&Path) -> Result<Facts, String>,
+) -> Result<Build, String> {
+    let home = cache.join("targets").join(digest(&(env!("CARGO_PKG_VERSION"), key)));
+    if let Some(build) = current(&home) {
+        return Ok(build);
+    }
+    let unwritable = |error: io::Error| format!("cannot write to {}: {error}", home.display());
+    fs::create_dir_all(&home).map_err(unwritable)?;
+    remove_superseded(&home);
+    let draft = tempfile::tempdir_in(&home).map_err(unwritable)?;
+    let started = SystemTime::now();
+    let facts = make(draft.path())?;
+    let folder = home.join(facts.digest());
+    if facts.edited_since(started) {
+        // It is unknown which version was compiled, so this build serves one run only.
+        return Ok(Build { folder: draft.keep(), facts });
+    }
+    publish(draft.path(), &folder, &home, &facts).map_err(unwritable)?;
+    Ok(Build { folder, facts })
+}
+
+fn current(home: &Path) -> Option<Build> {
+    let facts: Facts = serde_json::from_slice(&fs::read(home.join("facts.json")).ok()?).ok()?;
+    let folder = home.join(facts.digest());
+    folder.is_dir().then_some(Build { folder, facts })
+}
+
+fn publish(draft: &Path, folder: &Path, home: &Path, facts: &Facts) -> io::Result<()> {
+    // Another run may have published the same build first.
+    fs::rename(draft, folder).or_else(|error| if folder.is_dir() { Ok(()) } else { Err(error) })?;
+    let file = tempfile::NamedTempFile::new_in(home)?;
+    fs::write(&file, serde_json::to_vec(facts)?)?;
+    file.persist(home.join("facts.json"))?;
+    Ok(())
+}
+
+fn remove_superseded(home: &Path) {
+    for path in entries(home) {
+        if modified(&path).and_then(|time| time.elapsed().ok()).is_some_and(|age| age > GRACE) {
+            let _ = fs::remove_dir_all(path);
+        }
+    }
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|metadata| metadata.modified()).ok()
+}
+
+fn fingerprint(path: &Path) -> io::Result<String> {
+    let pattern = path.file_name().and_then(|name| name.to_str()?.strip_prefix("*."));
+    if let (Some(extension), Some(folder)) = (pattern, path.parent()) {
+        return Ok(digest(&files_with_extension(folder, extension)));
+    }
+    let metadata = path.metadata()?;
+    if metadata.is_dir() || metadata.len() > LARGEST_READ {
+        return Ok(digest(&(metadata.len(), metadata.modified()?)));
+    }
+    Ok(digest(&fs::read(path)?))
+}
+
+fn digest(value: &impl Hash) -> String {
+    let mut hasher = Xxh3Default::new();
+    value.hash(&mut hasher);
+    format!("{:032x}", hasher.digest128())
+}
+
+/// What a folder holds, in order; nothing if it cannot be read.
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+pub fn files_with_extension(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let mut paths = entries(folder);
+    paths.retain(|path| path.extension().is_some_and(|found| found == extension));
+    paths
+}
+
+/// Writes a file, and the folders that lead to it.
+pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), String> {
+    (path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, contents)))
+        .map_err(|error| format!("cannot write {}: {error}", path.display()))
+}

@@ -1,0 +1,162 @@
+//! A running worker: one line out, one line back, within a time limit.
+
+use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::{Pid, Signal, kill_process_group};
+use tempfile::TempDir;
+
+use crate::sandbox::Restraints;
+use crate::spawn;
+
+/// How often to look for an exit, which closes no pipe while a child of the worker holds it open.
+const TICK: Timespec = Timespec { tv_sec: 0, tv_nsec: 20_000_000 };
+const ERROR_BYTES_KEPT: usize = 16 << 10;
+const LONGEST_REPLY: usize = 1 << 30;
+/// Waits for Troth to end in any way, which closes its standard input, and then clears up after the worker.
+const GUARD: &str = r#"read -r _; kill -s KILL -- "-$1"; rm -rf -- "$2""#;
+
+/// Why no answer came.
+pub enum Stop {
+    TimedOut,
+    Ended(String),
+}
+
+pub struct Process {
+    child: Child,
+    guard: Child,
+    requests: PipeWriter,
+    replies: PipeReader,
+    errors: Option<PipeReader>,
+    reply: Vec<u8>,
+    error_tail: Vec<u8>,
+    _scratch: TempDir,
+}
+
+impl Process {
+    pub fn spawn(
+        mut command: Command,
+        on_stdio: bool,
+        restraints: Option<Restraints>,
+        scratch: TempDir,
+    ) -> io::Result<Self> {
+        let ((their_requests, requests), (replies, their_replies)) = (io::pipe()?, io::pipe()?);
+        let (errors, their_errors) = io::pipe()?;
+        rustix::io::ioctl_fionbio(&requests, true)?;
+        rustix::io::ioctl_fionbio(&replies, true)?;
+        rustix::io::ioctl_fionbio(&errors, true)?;
+        command.stderr(their_errors).process_group(0);
+        let channel = if on_stdio {
+            command.stdin(their_requests).stdout(their_replies);
+            None
+        } else {
+            command.stdin(Stdio::null()).stdout(Stdio::null());
+            Some([their_requests.into(), their_replies.into()])
+        };
+        let mut child = spawn::spawn(command, channel, restraints)?;
+        let guard = Command::new("/bin/sh")
+            .args(["-c", GUARD, "troth-guard", &child.id().to_string()])
+            .arg(scratch.path())
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .process_group(0)
+            .spawn()
+            .inspect_err(|_| end_group(&mut child))?;
+        let (errors, reply, error_tail) = (Some(errors), Vec::new(), Vec::new());
+        Ok(Self { child, guard, requests, replies, errors, reply, error_tail, _scratch: scratch })
+    }
+
+    /// Sends a line and gives the line that answers it. After an error the process is of no more use.
+    pub fn exchange(&mut self, mut request: &[u8], limit: Duration) -> Result<&str, Stop> {
+        let deadline = Instant::now() + limit;
+        self.reply.clear();
+        self.error_tail.clear();
+        loop {
+            match self.requests.write(request) {
+                Ok(written) => request = &request[written..],
+                Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
+                Err(_) => return Err(self.ended()),
+            }
+            let (has_reply, has_errors) = self.wait(!request.is_empty());
+            if has_errors {
+                self.read_errors();
+            }
+            let is_closed = has_reply && read_available(&self.replies, &mut self.reply);
+            if self.reply.ends_with(b"\n") {
+                return std::str::from_utf8(&self.reply).map_err(|_| Stop::Ended("the reply is not UTF-8".into()));
+            } else if is_closed || (!has_reply && !matches!(self.child.try_wait(), Ok(None))) {
+                return Err(self.ended());
+            } else if self.reply.len() > LONGEST_REPLY {
+                return Err(Stop::Ended("the reply is longer than a gigabyte".into()));
+            } else if Instant::now() >= deadline {
+                return Err(Stop::TimedOut);
+            }
+        }
+    }
+
+    /// Waits at most one tick. Says whether there is a reply to read, and whether there is error output.
+    fn wait(&self, is_sending: bool) -> (bool, bool) {
+        let mut pipes = vec![PollFd::new(&self.replies, PollFlags::IN)];
+        pipes.extend(self.errors.as_ref().map(|errors| PollFd::new(errors, PollFlags::IN)));
+        pipes.extend(is_sending.then(|| PollFd::new(&self.requests, PollFlags::OUT)));
+        // An interrupted wait is the same as one that saw nothing.
+        let _ = poll(&mut pipes, Some(&TICK));
+        (!pipes[0].revents().is_empty(), self.errors.is_some() && !pipes[1].revents().is_empty())
+    }
+
+    fn read_errors(&mut self) {
+        self.errors.take_if(|errors| read_available(errors, &mut self.error_tail));
+        self.error_tail.drain(..self.error_tail.len().saturating_sub(ERROR_BYTES_KEPT));
+    }
+
+    fn ended(&mut self) -> Stop {
+        // The pipes close a moment before the exit status is known.
+        let patience = Instant::now() + Duration::from_millis(500);
+        while matches!(self.child.try_wait(), Ok(None)) && Instant::now() < patience {
+            self.read_errors();
+            std::thread::sleep(Duration::from_micros(200));
+        }
+        self.read_errors();
+        let how = match self.child.try_wait() {
+            Ok(Some(status)) => format!("the process ended ({status})"),
+            _ => "the process closed its connection to Troth".to_owned(),
+        };
+        Stop::Ended(format!("{how}\n{}", abridged(&String::from_utf8_lossy(&self.error_tail))).trim_end().to_owned())
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        end_group(&mut self.child);
+        end_group(&mut self.guard);
+    }
+}
+
+fn end_group(leader: &mut Child) {
+    let _ = kill_process_group(Pid::from_child(leader), Signal::KILL);
+    let _ = leader.wait();
+}
+
+/// Appends what can be read without waiting, up to a bound that keeps a flood from outlasting the time limit.
+/// Says whether the pipe has closed.
+fn read_available(pipe: &PipeReader, into: &mut Vec<u8>) -> bool {
+    const BOUND: usize = 1 << 20;
+    match pipe.take(BOUND as u64).read_to_end(into) {
+        Ok(count) => count < BOUND,
+        Err(error) => error.kind() != ErrorKind::WouldBlock,
+    }
+}
+
+/// The start and end of a long text: runtimes put the cause of a crash at one or the other.
+fn abridged(text: &str) -> String {
+    const LINES: usize = 8;
+    let mut lines: Vec<String> = text.trim().lines().map(|line| line.chars().take(300).collect()).collect();
+    if lines.len() > 2 * LINES {
+        lines.splice(LINES..lines.len() - LINES, ["...".to_owned()]);
+    }
+    lines.join("\n")
+}

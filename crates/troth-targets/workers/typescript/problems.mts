@@ -1,0 +1,71 @@
+// Everything that a call can come to other than a value.
+
+import { originalPlace } from "./modules.mjs";
+
+const FRAMES_SHOWN = 12;
+const LONGEST_MESSAGE = 2000;
+const WORKER_FOLDER = new URL(".", import.meta.url).href;
+
+export type Problem = { problem: string; message: string; raises?: number };
+
+/** These are thrown often and need no stack, so they are not Errors. */
+class Finding {
+  message: string;
+  constructor(message: string) {
+    this.message = message;
+  }
+}
+/** The code does not fit the spec, whatever the input. */
+export class Blocked extends Finding {}
+/** A declared type cannot hold this input. */
+export class OutOfRange extends Finding {}
+/** A result does not have the spec's shape. */
+export class Unfit extends Finding {}
+
+export function problem(kind: string, message: string): Problem {
+  return { problem: kind, message: message.toWellFormed() };
+}
+
+export function show(value: unknown): string {
+  try {
+    const text = typeof value === "object" || typeof value === "string" ? JSON.stringify(value) : String(value);
+    return text.slice(0, 200);
+  } catch {
+    return "an object";
+  }
+}
+
+function headline(error: unknown): string {
+  const text = error instanceof Error ? `${error.constructor.name}: ${error.message}` : `threw ${show(error)}`;
+  return text.slice(0, LONGEST_MESSAGE);
+}
+
+/** The exception, then the user's frames from the innermost out. */
+export function report(error: unknown): string {
+  if (error instanceof Finding) return error.message;
+  if (!(error instanceof Error)) return headline(error);
+  const frames = String(error.stack)
+    .split("\n")
+    .filter((line) => /^\s+at .*\//.test(line) && !line.includes(WORKER_FOLDER) && !line.includes("node:"))
+    .slice(0, FRAMES_SHOWN)
+    .map((line) => `  ${line.trim().replace(/(\/.*):(\d+):(\d+)/, (_, path, row, column) => originalPlace(path, +row, +column))}`);
+  const cause = error.cause === undefined ? [] : [`caused by ${headline(error.cause)}`];
+  return [headline(error), ...frames, ...cause].join("\n");
+}
+
+/** A class that rejects a value has limited its range. A slip in its code is a failure. */
+export function whileBuilding(error: unknown): Problem {
+  if (error instanceof OutOfRange) return problem("out_of_range", error.message);
+  const isSlip = error instanceof TypeError || error instanceof ReferenceError;
+  return isSlip ? problem("failed", report(error)) : problem("out_of_range", headline(error));
+}
+
+export function whileCalling(error: unknown, raises: string[]): Problem {
+  if (error instanceof Unfit) return problem("unfit", error.message);
+  const names = error instanceof Error ? [error.name] : [];
+  for (let kind = Object(error); (kind = Object.getPrototypeOf(kind)); ) names.push(kind.constructor?.name);
+  // `name` is "Error" for a subclass that does not set it, and must not outrank that subclass.
+  const ranked = names[0] === "Error" ? names.slice(1) : names;
+  const index = ranked.map((name) => raises.findIndex((wanted) => wanted.split(".").at(-1) === name)).find((at) => at >= 0);
+  return index === undefined ? problem("failed", report(error)) : { ...problem("refused", headline(error)), raises: index };
+}
