@@ -1,0 +1,239 @@
+//! Runs the typed program on symbols, along all its paths at once.
+//!
+//! For every real input there are values of the variables under which each term here has the value that the VM
+//! computes, up to the first [`Stop`]. Whatever cannot be encoded is itself a stop, so a proof holds only if that place
+//! is shown to be out of reach.
+
+mod call;
+mod collection;
+mod control;
+mod expr;
+mod facts;
+mod input;
+mod number;
+mod order;
+mod pattern;
+mod place;
+mod run;
+mod sequence;
+mod symbol;
+mod text;
+mod watch;
+
+use std::collections::BTreeSet;
+
+use troth_library::{Native, Text};
+use troth_sema::program::{FunctionId, Program, TypeId};
+
+pub(crate) use call::{Calls, Measure, is_recursive};
+pub(crate) use input::Scope;
+pub(crate) use order::Relation;
+pub(crate) use run::{Inputs, Run, signature};
+pub(crate) use symbol::Symbol;
+pub(crate) use watch::{Sight, Site, Watch};
+
+use crate::term::{Term, Terms};
+
+/// The value of an expression. `None` when no run gets past it.
+type Flow<'a> = Option<Symbol<'a>>;
+
+/// Together these keep encoding to a fraction of a second.
+const STEPS: usize = 400_000;
+const TERMS: usize = 200_000;
+
+/// Why a run goes no further.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) enum Stop {
+    /// What `faults(...)` catches.
+    Fault,
+    /// A failed `ensures`.
+    Broken,
+    Assertion,
+    /// By an `assume`.
+    Rejected,
+    /// No real run is like this: the input is outside its type, or a result is outside its contract.
+    Excluded,
+    /// The encoding ends here, for this reason.
+    GaveUp(Text),
+}
+
+/// The ways in which a piece of code stops, of which at most one holds.
+#[derive(Clone)]
+pub(crate) struct Stops<'a> {
+    each: Vec<(Stop, Term<'a>)>,
+    /// None has held so far.
+    pub passed: Term<'a>,
+}
+
+impl<'a> Stops<'a> {
+    fn none(terms: &'a Terms) -> Stops<'a> {
+        Stops { each: Vec::new(), passed: terms.truth(true) }
+    }
+
+    pub fn any(&self, test: impl Fn(&Stop) -> bool) -> Term<'a> {
+        self.passed.terms.any(self.each.iter().filter(|(stop, _)| test(stop)).map(|(_, when)| *when))
+    }
+
+    pub fn failed(&self) -> Term<'a> {
+        self.any(|stop| matches!(stop, Stop::Fault | Stop::Broken | Stop::Assertion))
+    }
+
+    pub fn gave_up(&self) -> impl Iterator<Item = Doubt<'a>> {
+        self.each.iter().filter_map(|(stop, when)| match stop {
+            Stop::GaveUp(reason) => Some(Doubt { reason: reason.clone(), when: *when }),
+            _ => None,
+        })
+    }
+}
+
+/// A case in which the encoding does not follow the VM exactly.
+#[derive(Clone)]
+pub(crate) struct Doubt<'a> {
+    pub reason: Text,
+    pub when: Term<'a>,
+}
+
+/// One call of a function or closure.
+struct Frame<'a> {
+    function: FunctionId,
+    locals: Vec<Option<Symbol<'a>>>,
+    /// That control is here, given that the call was made and nothing has stopped the run.
+    path: Term<'a>,
+    /// The jumps that wait for their targets.
+    jumps: Vec<control::Jump<'a>>,
+    /// Called from an `ensures`, so that it skips its own.
+    in_contract: bool,
+}
+
+pub(crate) struct Encoder<'a> {
+    pub program: &'a Program,
+    pub terms: &'a Terms,
+    pub scope: Scope,
+    pub calls: Calls<'a>,
+    pub watch: Watch<'a>,
+    /// The function that the question is about, and its arguments once they are accepted.
+    subject: FunctionId,
+    subject_arguments: Option<Vec<Symbol<'a>>>,
+    frame: Frame<'a>,
+    /// The functions being run, outermost first, each with the condition under which it was called.
+    active: Vec<(FunctionId, Term<'a>)>,
+    /// That the present call is made, from the start of the innermost [`Encoder::attempt`].
+    called: Term<'a>,
+    /// That the innermost attempt is made.
+    attempted: Term<'a>,
+    stops: Stops<'a>,
+    steps: usize,
+    /// The types of the inputs being made, outermost first.
+    nested: Vec<TypeId>,
+    asserted: Term<'a>,
+    /// Where the variables may describe an input that is not a real one.
+    pub loose: Vec<Doubt<'a>>,
+    /// Where a result is known only by its contract.
+    pub assumed: Vec<Doubt<'a>>,
+    pub contracts: BTreeSet<FunctionId>,
+    /// Why some real inputs are left out, if any are.
+    pub partial: Option<Text>,
+    /// Whether [`Scope::Small`] would leave more out.
+    pub has_smaller_scope: bool,
+    pub has_recursed: bool,
+}
+
+impl<'a> Encoder<'a> {
+    pub fn new(program: &'a Program, terms: &'a Terms, function: FunctionId) -> Encoder<'a> {
+        let always = terms.truth(true);
+        Encoder {
+            program,
+            terms,
+            scope: Scope::Whole,
+            calls: Calls::Bodies,
+            watch: Watch::Nothing,
+            subject: function,
+            subject_arguments: None,
+            frame: Frame::new(program, function, always, false),
+            active: Vec::new(),
+            called: always,
+            attempted: always,
+            stops: Stops::none(terms),
+            steps: 0,
+            nested: Vec::new(),
+            asserted: !always,
+            loose: Vec::new(),
+            assumed: Vec::new(),
+            contracts: BTreeSet::new(),
+            partial: None,
+            has_smaller_scope: false,
+            has_recursed: false,
+        }
+    }
+
+    fn unit(&self) -> Flow<'a> {
+        Some(Symbol::construct(self.terms, 0, Vec::new()))
+    }
+
+    /// That a run gets here.
+    fn reached(&self) -> Term<'a> {
+        self.attempted & self.stops.passed & self.called & self.frame.path
+    }
+
+    fn stop_if(&mut self, stop: Stop, condition: Term<'a>) -> Option<()> {
+        if !condition.is(false) {
+            let here = self.called & self.frame.path & condition;
+            self.stops.each.push((stop, self.stops.passed & here));
+            self.stops.passed = self.stops.passed & !here;
+        }
+        (!condition.is(true)).then_some(())
+    }
+
+    fn stop(&mut self, stop: Stop) -> Flow<'a> {
+        self.stop_if(stop, self.terms.truth(true));
+        None
+    }
+
+    fn fault_unless(&mut self, condition: Term<'a>) -> Option<()> {
+        self.stop_if(Stop::Fault, !condition)
+    }
+
+    fn give_up(&mut self, reason: impl Into<Text>) -> Flow<'a> {
+        self.stop(Stop::GaveUp(reason.into()))
+    }
+
+    fn unencoded(&mut self, native: Native) -> Flow<'a> {
+        self.give_up(format!("it uses `{}`, which the solver has no form for", native.name()))
+    }
+
+    fn give_up_on_unseen(&mut self, condition: Term<'a>) {
+        self.stop_if(Stop::GaveUp(input::TOO_LONG.into()), condition);
+    }
+
+    fn spend(&mut self, steps: usize) -> Option<()> {
+        self.steps += steps;
+        if self.steps > STEPS || self.terms.count() > TERMS {
+            self.give_up("it is too large to put to the solver")?;
+        }
+        Some(())
+    }
+
+    /// Runs code that jumps nowhere and changes no variable, and gives its stops instead of obeying them.
+    fn attempt<T>(&mut self, code: impl FnOnce(&mut Self) -> Option<T>) -> (Option<T>, Stops<'a>) {
+        let always = self.terms.truth(true);
+        let before = (self.attempted, self.called, self.frame.path);
+        (self.attempted, self.called, self.frame.path) = (self.reached(), always, always);
+        let outer = std::mem::replace(&mut self.stops, Stops::none(self.terms));
+        let value = code(self);
+        (self.attempted, self.called, self.frame.path) = before;
+        (value, std::mem::replace(&mut self.stops, outer))
+    }
+
+    /// Keeps only the runs in which `code` does not stop. Where that cannot be told, it keeps them all.
+    fn suppose(&mut self, code: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
+        let (reached, (_, stops)) = (self.reached(), self.attempt(code));
+        self.loose.extend(stops.gave_up().map(|doubt| Doubt { when: reached & doubt.when, ..doubt }));
+        self.stop_if(Stop::Excluded, stops.any(|stop| !matches!(stop, Stop::GaveUp(_))))
+    }
+}
+
+impl<'a> Frame<'a> {
+    fn new(program: &Program, function: FunctionId, path: Term<'a>, in_contract: bool) -> Frame<'a> {
+        Frame { function, locals: vec![None; program[function].locals.len()], path, jumps: Vec::new(), in_contract }
+    }
+}
