@@ -4,20 +4,24 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use troth_library::{Text, Value};
-use troth_sema::program::{ConditionKind, Expr, FunctionId, Language, LocalId, Program, TypeId};
+use troth_sema::program::{ConditionKind, Expr, FunctionId, LocalId, Program, TypeId};
 use troth_syntax::Span;
 
 use crate::Frame;
 use crate::op::{Extent, Op, Register};
 
-/// The functions that each target runs as real code.
-pub type Externals = FxHashSet<(FunctionId, Language)>;
+/// One set of implementations, such as the Python that a spec binds. The host gives the numbers their meaning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct LaneId(pub u8);
+
+/// The functions that each lane runs as real code.
+pub type Externals = FxHashSet<(FunctionId, LaneId)>;
 
 /// One of the ways in which the same function can be compiled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Flavor {
     /// Whose implementations stand in for the model.
-    pub target: Option<Language>,
+    pub lane: Option<LaneId>,
     /// Assertions note their operands, which is slower.
     pub explain: bool,
     /// Called from an `ensures`. It skips its own, or `ensures f(result) == result` would never end.
@@ -27,8 +31,8 @@ pub struct Flavor {
 }
 
 impl Flavor {
-    pub fn on(target: Option<Language>) -> Flavor {
-        Flavor { target, ..Flavor::default() }
+    pub fn on(lane: Option<LaneId>) -> Flavor {
+        Flavor { lane, ..Flavor::default() }
     }
 
     pub fn explained(self) -> Flavor {

@@ -17,5 +17,5 @@ pub mod show;
 
 pub use failure::{Cause, Failure, Frame, Shown};
 pub use fiber::{Fiber, Limits};
-pub use image::{Entry, Externals, Flavor};
+pub use image::{Entry, Externals, Flavor, LaneId};
 pub use machine::{Machine, Step};

@@ -14,3 +14,4 @@ mod project;
 mod types;
 
 pub use compile::{Compilation, compile};
+pub use project::{slug, stable_hash};

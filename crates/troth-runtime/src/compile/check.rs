@@ -31,7 +31,10 @@ impl<'p> Compiler<'_, 'p> {
     }
 
     pub(super) fn is_noted(&self, expr: &Expr) -> bool {
-        self.context.noting && !matches!(expr.kind, ExprKind::Literal(_) | ExprKind::Lambda { .. })
+        // A string is worth noting, to show where another differs from it.
+        let is_evident =
+            matches!(expr.kind, ExprKind::Literal(_) | ExprKind::Lambda { .. }) && expr.ty != TypeId::STRING;
+        self.context.noting && !is_evident
     }
 
     pub(super) fn note(&mut self, expr: &Expr, src: Register) {

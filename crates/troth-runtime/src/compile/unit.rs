@@ -47,8 +47,7 @@ impl<'p> Compiler<'_, 'p> {
         code.body = self.here();
 
         let result = self.open_result(code, if self.flavor.rule_name { TypeId::STRING } else { function.result });
-        let is_external =
-            self.flavor.target.is_some_and(|target| self.image.externals.contains(&(self.function, target)));
+        let is_external = self.flavor.lane.is_some_and(|lane| self.image.externals.contains(&(self.function, lane)));
         match &function.body {
             _ if is_external => self.request(&code.parameters, result.unwrap_or(UNIT_RESULT)),
             Some(body) => self.compile(body, result),

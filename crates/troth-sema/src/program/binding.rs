@@ -41,6 +41,15 @@ impl Language {
     }
 }
 
+impl std::str::FromStr for Language {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Language, String> {
+        let names = || Language::ALL.map(Language::name).join(", ");
+        Language::named(name).ok_or_else(|| format!("there is no target `{name}`; the targets are {}", names()))
+    }
+}
+
 /// One line of an `impl`.
 #[derive(Clone, Debug)]
 pub struct Binding {

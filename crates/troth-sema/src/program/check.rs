@@ -20,6 +20,10 @@ pub struct Check {
     /// The body with its fixtures inlined. That of a `guarantee` asserts its value, and that of a `never` asserts the
     /// `Not` of it, on every way out. `None` for a claim with no body.
     pub function: Option<FunctionId>,
+    /// The body as written, with its braces.
+    pub body: Option<Span>,
+    /// The names after `using`.
+    pub fixtures: Vec<Text>,
     /// For a shadow, the [`span`](super::Function::span) of the function that it belongs to.
     pub subject: Option<Span>,
     pub evidence: Vec<Evidence>,
@@ -35,6 +39,12 @@ pub enum CheckKind {
     Fuzz,
     Guarantee,
     Never,
+}
+
+impl CheckKind {
+    pub fn is_claim(self) -> bool {
+        matches!(self, CheckKind::Guarantee | CheckKind::Never)
+    }
 }
 
 /// One `verify by` clause.

@@ -56,7 +56,8 @@ fn register<'a>(context: &mut Context, written: &mut FxHashMap<&'a str, Span>, i
     }
 }
 
-fn slug(name: &str) -> Text {
+/// A name as an id: its letters and digits in lower case, joined by hyphens.
+pub fn slug(name: &str) -> Text {
     let mut slug = String::with_capacity(name.len());
     for word in name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()) {
         slug.extend((!slug.is_empty()).then_some('-'));
@@ -93,7 +94,7 @@ fn tell_apart(unnamed: &mut [Unnamed], written: &FxHashMap<&str, Span>) {
 }
 
 /// FNV-1a, which unlike the hashers of hash tables is the same in every release.
-fn stable_hash<'b>(parts: impl Iterator<Item = &'b [u8]>) -> u64 {
+pub fn stable_hash<'b>(parts: impl Iterator<Item = &'b [u8]>) -> u64 {
     let bytes = parts.flat_map(|part| part.iter().chain(&[0]));
     bytes.fold(0x811c_9dc5_u32, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)).into()
 }

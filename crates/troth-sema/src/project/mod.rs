@@ -11,6 +11,7 @@ use troth_syntax::tree::{self, Clause, ItemKind, Name, Priority};
 use troth_syntax::{FileId, Span};
 
 pub(crate) use bindings::bind_implementations;
+pub use ids::{slug, stable_hash};
 
 use crate::body;
 use crate::declare::{Context, DeclarationId, ModuleId};
@@ -41,6 +42,8 @@ pub(crate) fn checks<'a>(exporter: &mut Exporter<'a, '_>, files: &[File<'a>]) ->
                 id: Text::new(),
                 span: item.span.to(check.name.span),
                 function: template.map(|template| exporter.export_check(template)),
+                body: check.body.map(|block| block.span),
+                fixtures: fixtures(check.clauses),
                 subject: subject.map(|subject| exporter.context[subject].name.span),
                 evidence: Vec::new(),
                 because: because(check.clauses),
@@ -135,6 +138,11 @@ fn covered<'a>(clauses: &[Clause<'a>]) -> impl Iterator<Item = Name<'a>> {
 
 pub(crate) fn covers(clauses: &[Clause]) -> Vec<Text> {
     covered(clauses).map(|id| id.text.into()).collect()
+}
+
+fn fixtures(clauses: &[Clause]) -> Vec<Text> {
+    let names = clauses.iter().filter_map(|clause| if let Clause::Using(name) = clause { Some(name) } else { None });
+    names.map(|name| name.text.into()).collect()
 }
 
 fn because(clauses: &[Clause]) -> Option<Text> {

@@ -1,0 +1,20 @@
+//! What a run tells whoever watches it.
+
+use troth_evidence::Row;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Event<'a> {
+    Planned {
+        checks: usize,
+    },
+    /// More cases of a check that is not over have run.
+    Progress {
+        cases: u64,
+    },
+    /// The check has failed. Its input is yet to be shrunk.
+    Failing(&'a Row),
+    Finished(&'a Row),
+}
+
+/// Called from every thread of the run.
+pub type Observer<'a> = &'a (dyn Fn(Event) + Sync);

@@ -1,0 +1,81 @@
+//! Ways to see a failure again: a command, and a test to paste.
+
+use troth_evidence::{Kind, MODEL, Row};
+use troth_library::Value;
+use troth_runtime::show;
+use troth_sema::program::{Check, Function};
+
+use crate::plan::{Plan, Subject};
+use crate::run::Defect;
+
+pub(super) fn command(plan: &Plan, row: &Row) -> String {
+    let options = plan.options;
+    let mut words: Vec<String> = ["troth", "test", &row.file, "--pattern", &row.id].map(String::from).into();
+    let mut add =
+        |flag: &str, value: Option<String>| words.extend(value.into_iter().flat_map(|value| [flag.into(), value]));
+    add("--target", (row.target != MODEL).then(|| row.target.clone()));
+    add("--seed", options.seed.map(|seed| seed.to_string()));
+    add("--cases", options.cases.map(|cases| cases.to_string()));
+    words.extend((options.structural && row.kind == Kind::Structural).then(|| "--structural".into()));
+    shlex::Quoter::new().allow_nul(true).join(words.iter().map(String::as_str)).unwrap_or_default()
+}
+
+/// `None` for a check that is already one case.
+pub(super) fn test(plan: &Plan, subject: &Subject, arguments: &[Value], defect: &Defect) -> Option<String> {
+    let program = plan.program;
+    let function = &program[subject.function.filter(|_| !arguments.is_empty())?];
+    let (clauses, lines) = match subject.written {
+        Some(check) => pinned_check(plan, &program[check], function, arguments)?,
+        None => (String::new(), vec![pinned_call(plan, function, arguments, defect)?]),
+    };
+    let name = show::quoted(&format!("{}: a case that failed", subject.name));
+    Some(format!("test {name}{clauses} {{\n  {}\n}}", lines.join("\n  ")))
+}
+
+fn pinned_check(plan: &Plan, check: &Check, function: &Function, arguments: &[Value]) -> Option<(String, Vec<String>)> {
+    let program = plan.program;
+    let pin = |(local, value): (&troth_sema::program::Local, _)| {
+        let (ty, value) = (show::type_name(program, local.ty), show::source(program, local.ty, value));
+        format!("let {}: {ty} = {value}", local.name)
+    };
+    let mut lines: Vec<_> = function.parameter_locals().zip(arguments).map(pin).collect();
+    let body = plan.project.sources.text(check.body?);
+    let inside = body.strip_prefix('{')?.strip_suffix('}')?.trim();
+    let is_one_expression = !inside.contains(['\n', ';']) && !inside.contains("//");
+    let statements = inside.lines().map(|line| line.strip_prefix("  ").unwrap_or(line).trim_end().to_owned());
+    let negation = if check.kind == troth_sema::program::CheckKind::Never { "not " } else { "" };
+    match check.kind {
+        kind if !kind.is_claim() => lines.extend(statements),
+        _ if is_one_expression && negation.is_empty() => lines.push(format!("assert {inside}")),
+        _ if is_one_expression => lines.push(format!("assert not ({inside})")),
+        // A closure keeps the meaning of any `return` in the claim.
+        _ => {
+            lines.push("let holds = || {".into());
+            lines.extend(statements.map(|line| format!("  {line}")));
+            lines.extend(["}".into(), format!("assert {negation}holds()")]);
+        }
+    }
+    let clauses = check.fixtures.iter().map(|fixture| format!(" using {fixture}")).collect();
+    Some((clauses, lines))
+}
+
+fn pinned_call(plan: &Plan, function: &Function, arguments: &[Value], defect: &Defect) -> Option<String> {
+    let program = plan.program;
+    if function.parameters.iter().any(|parameter| parameter.mutable) {
+        return None;
+    }
+    let shown = function.parameter_locals().zip(arguments).map(|(local, value)| show::source(program, local.ty, value));
+    let call = format!("{}({})", function.name, shown.collect::<Vec<_>>().join(", "));
+    Some(match defect {
+        Defect::Disagreement { expected: Ok(expected), .. } => {
+            let expected = show::source(program, function.result, expected);
+            match function.result {
+                troth_sema::program::TypeId::FLOAT => format!("assert {call}.close_to({expected})"),
+                _ if expected.ends_with('}') => format!("assert {call} == ({expected})"),
+                _ => format!("assert {call} == {expected}"),
+            }
+        }
+        Defect::Disagreement { .. } => format!("assert faults({call})"),
+        Defect::Run(_) | Defect::Hang(_) => format!("assert not faults({call})"),
+    })
+}

@@ -1,0 +1,142 @@
+//! One thread's line to a lane: batches of arguments out, answers in the spec's own terms back.
+
+use troth_library::Value;
+use troth_runtime::{Flavor, Machine, Step, show};
+use troth_sema::program::{FunctionId, Type, TypeId};
+use troth_targets::{Batch, Replies, Reply, Worker};
+
+use super::shapes::outcomes;
+use super::{Lane, difference, wire};
+use crate::explain;
+
+/// How much of a reply that cannot be read is shown.
+const EXCERPT: usize = 200;
+
+pub(crate) struct Link<'p> {
+    pub lane: &'p Lane<'p>,
+    worker: Worker,
+    quotes_large_integers: bool,
+    batch: Batch,
+}
+
+/// What came of calling an implementation.
+pub(crate) enum Answer {
+    Value(Value),
+    /// It threw, and that stands for no `Err`.
+    Threw(String),
+    /// It exited, or gave what its type does not allow.
+    Broke(String),
+    Hung(String),
+    /// A type that the code declares cannot hold the input.
+    OutOfRange(String),
+    Unrepeatable(String),
+}
+
+impl<'p> Link<'p> {
+    /// The error is why the lane is blocked.
+    pub fn to(lane: &'p Lane<'p>) -> Result<Link<'p>, String> {
+        let target = lane.target()?;
+        let quotes_large_integers = target.quotes_large_integers();
+        Ok(Link { lane, worker: target.connect(), quotes_large_integers, batch: Batch::default() })
+    }
+
+    /// Whether a call of `function` may see what earlier calls of the same case did.
+    pub fn keeps_state(&mut self, function: FunctionId) -> Result<bool, String> {
+        let loaded = self.worker.status(self.lane.bindings[&function].0)?;
+        Ok(loaded.has_receiver || self.lane.settings.reset.is_some())
+    }
+
+    /// The replies may stop short, after a hang or an exit. The error is why the function is blocked.
+    pub fn call<'v>(
+        &mut self,
+        function: FunctionId,
+        calls: impl Iterator<Item = &'v [Value]>,
+        starts_cases: bool,
+    ) -> Result<Replies, String> {
+        let (program, quotes_large_integers) = (&self.lane.project.program, self.quotes_large_integers);
+        let types: Vec<_> = program[function].parameter_locals().map(|local| local.ty).collect();
+        self.batch.clear();
+        for arguments in calls {
+            self.batch.begin_call();
+            for (&ty, argument) in types.iter().zip(arguments) {
+                wire::Writer { program, quotes_large_integers, out: self.batch.argument() }.value(ty, argument);
+            }
+        }
+        self.worker.call(self.lane.bindings[&function].0, &self.batch, starts_cases)
+    }
+
+    pub fn answer(&self, machine: &mut Machine, function: FunctionId, arguments: &[Value], reply: Reply) -> Answer {
+        match reply {
+            Reply::Value(text) => self.result(machine, function, text).map_or_else(Answer::Broke, Answer::Value),
+            Reply::Refused { raises, message } => (self.refusal(machine, function, arguments, raises, message))
+                .map_or_else(|| Answer::Threw(message.into()), |error| Answer::Value(Value::data(1, [error]))),
+            Reply::Failed(message) => Answer::Threw(message.into()),
+            Reply::OutOfRange(message) => Answer::OutOfRange(message.into()),
+            Reply::Unfit(message) => Answer::Broke(format!("its result does not fit the spec: {message}")),
+            Reply::Exited(how) => Answer::Broke(how.into()),
+            Reply::Unrepeatable(what) => Answer::Unrepeatable(what.into()),
+            Reply::Hung => Answer::Hung(format!(
+                "it did not return within {} s; to allow more, set `call_seconds` under [targets.{}] in troth.toml",
+                self.lane.settings.call_seconds,
+                self.lane.language.name()
+            )),
+        }
+    }
+
+    /// Where the binding has a tolerance and the result is within it, the model's result stands in for it, so that a
+    /// check's exact comparisons raise no false alarm.
+    pub fn snapped(&self, machine: &mut Machine, function: FunctionId, arguments: &[Value], result: Value) -> Value {
+        let Some(within) = self.lane.binding(function).within else { return result };
+        let program = machine.program();
+        let agrees =
+            |model: &Value| difference(program, program[function].result, model, &result, Some(within)).is_none();
+        ask_model(machine, function, arguments).filter(agrees).unwrap_or(result)
+    }
+
+    fn result(&self, machine: &mut Machine, function: FunctionId, text: &str) -> Result<Value, String> {
+        let program = machine.program();
+        let outcomes = outcomes(program, program[function].result);
+        let ty = outcomes.map_or(program[function].result, |(ok, _)| ok);
+        let Some(value) = wire::read(program, ty, text) else {
+            let excerpt = &text[..text.floor_char_boundary(EXCERPT)];
+            return Err(format!("its result does not fit the spec's `{}`: {excerpt}", show::type_name(program, ty)));
+        };
+        if let Err(failure) = machine.admit(ty, &value) {
+            let cause = explain::cause(self.lane.project, &failure);
+            return Err(format!("its result does not fit the spec: {cause}"));
+        }
+        Ok(if outcomes.is_some() { Value::data(0, [value]) } else { value })
+    }
+
+    /// The value inside the `Err` that an exception stands for.
+    fn refusal(
+        &self,
+        machine: &mut Machine,
+        function: FunctionId,
+        arguments: &[Value],
+        raises: Option<usize>,
+        message: &str,
+    ) -> Option<Value> {
+        let program = machine.program();
+        let (_, error) = outcomes(program, program[function].result)?;
+        let tied = raises.and_then(|index| self.lane.binding(function).raises[index].variant);
+        let plain = |variant: u32| program[error].parts(variant).is_empty().then(|| Value::data(variant, []));
+        if let Some(value) = tied.and_then(plain) {
+            return Some(value);
+        }
+        let refused = ask_model(machine, function, arguments).filter(|result| result.variant() == 1);
+        let agreed = refused.map(|result| result.fields()[0].clone());
+        // Without the model's word, only a type with one possible meaning says which error this is.
+        agreed.filter(|value| tied.is_none_or(|variant| value.variant() == variant)).or_else(|| match &program[error] {
+            _ if error == TypeId::STRING => Some(message.into()),
+            Type::Enum(declared) if declared.variants.len() == 1 => plain(0),
+            Type::Unit => Some(Value::UNIT),
+            _ => None,
+        })
+    }
+}
+
+fn ask_model(machine: &mut Machine, function: FunctionId, arguments: &[Value]) -> Option<Value> {
+    let entry = machine.function(function, Flavor::default());
+    if let Step::Done(value) = machine.evaluate(entry.unchecked(), arguments) { Some(value) } else { None }
+}

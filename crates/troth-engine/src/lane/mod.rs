@@ -1,0 +1,89 @@
+//! A lane is one language's implementations of a spec's functions.
+
+mod agree;
+mod link;
+mod shapes;
+mod wire;
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use troth_evidence::Origin;
+use troth_sema::program::{Binding, FunctionId, Language};
+use troth_targets::{Confinement, Settings, Target};
+
+pub(crate) use agree::{Difference, difference};
+pub(crate) use link::{Answer, Link};
+
+use crate::{Options, Project, Targets};
+
+pub(crate) struct Lane<'p> {
+    pub language: Language,
+    pub origin: Origin,
+    project: &'p Project,
+    settings: Settings,
+    /// Each function's place among the target's callables, and how it is reached.
+    bindings: BTreeMap<FunctionId, (usize, Binding)>,
+    /// Built by the first thread that needs it. The error is why the whole lane is blocked.
+    target: OnceLock<Result<Target, String>>,
+}
+
+impl<'p> Lane<'p> {
+    pub fn all(project: &'p Project, options: &Options) -> Vec<Lane<'p>> {
+        let is_wanted = |language: &Language| match &options.targets {
+            Targets::Bound => true,
+            Targets::None => false,
+            Targets::Named(named) => named.contains(language),
+        };
+        let mut bound: BTreeMap<Language, BTreeMap<_, _>> = BTreeMap::new();
+        for function in project.program.function_ids() {
+            for binding in project.program[function].bindings.iter().filter(|binding| is_wanted(&binding.language)) {
+                let bindings = bound.entry(binding.language).or_default();
+                bindings.insert(function, (bindings.len(), binding.clone()));
+            }
+        }
+        let lane = |(language, bindings)| Lane {
+            language,
+            origin: Origin::Bound,
+            project,
+            settings: project.config.target(language),
+            bindings,
+            target: OnceLock::new(),
+        };
+        bound.into_iter().map(lane).collect()
+    }
+
+    pub fn functions(&self) -> impl Iterator<Item = FunctionId> {
+        self.bindings.keys().copied()
+    }
+
+    pub fn runs(&self, function: FunctionId) -> bool {
+        self.bindings.contains_key(&function)
+    }
+
+    pub fn binding(&self, function: FunctionId) -> &Binding {
+        &self.bindings[&function].1
+    }
+
+    fn target(&self) -> Result<&Target, String> {
+        let prepare = || {
+            let cache = self.project.state().prepare("builds");
+            let cache = cache.map_err(|cause| format!("cannot write to the project's `.troth` folder: {cause}"))?;
+            let bindings = self.bindings.iter().map(|(&function, (_, binding))| (function, binding));
+            let (shapes, callables) = shapes::describe(self.project, bindings);
+            Target::prepare(self.language, &shapes, &callables, &self.settings, &self.project.root, &cache)
+                .map_err(|missing| missing.to_string())
+        };
+        self.target.get_or_init(prepare).as_ref().map_err(String::clone)
+    }
+
+    /// What a reader of the report should know about how this lane's code ran.
+    pub fn warning(&self) -> Option<String> {
+        let language = self.language.name();
+        match self.target.get()?.as_ref().ok()?.confinement() {
+            Confinement::InForce => None,
+            Confinement::Off => Some(format!("{language} ran without the sandbox: troth.toml turns it off")),
+            Confinement::Unavailable => Some(format!("{language} ran without the sandbox: this system has none")),
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Chooses the checks of a run, written and derived, and puts them in order.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use troth_evidence::Kind;
+use troth_library::Text;
+use troth_runtime::show::type_name;
+use troth_sema::program::{Check, CheckId, CheckKind, ConditionKind, Evidence, FunctionId, FunctionKind, Program};
+use troth_sema::stable_hash;
+use troth_syntax::{FileId, Span};
+
+use crate::{Options, Project};
+
+/// A check, whatever it runs on.
+pub(crate) struct Subject {
+    pub kind: Kind,
+    pub id: Text,
+    pub name: Text,
+    pub span: Span,
+    /// What runs: the check's body, or the function that it is derived from.
+    pub function: Option<FunctionId>,
+    pub written: Option<CheckId>,
+}
+
+/// Imported files come before their importers, and within a file the order is the source's.
+pub(super) fn choose(
+    project: &Project,
+    options: &Options,
+    is_implemented: impl Fn(FunctionId) -> bool,
+) -> Vec<Subject> {
+    let program = &project.program;
+    let places = file_order(project);
+    let in_scope = |kind: Kind, file: FileId| {
+        project.is_chosen(file) || (kind == Kind::Shadow && !options.root_shadows_only && places.contains_key(&file))
+    };
+    let is_selected = |subject: &Subject| {
+        let matches = |pattern: &String| {
+            [&subject.name, &subject.id].iter().any(|text| text.contains(pattern))
+                || project.sources.name(subject.span.file).contains(pattern)
+        };
+        in_scope(subject.kind, subject.span.file)
+            && (options.kinds.is_empty() || options.kinds.contains(&subject.kind))
+            && options.pattern.as_ref().is_none_or(matches)
+    };
+    let mut subjects: Vec<_> = (0..).map(CheckId).zip(&program.checks).map(written).collect();
+    subjects.extend(derived(project, options, is_implemented));
+
+    let mut evidence = FxHashSet::default();
+    for claim in subjects.iter().filter(|subject| subject.kind.is_claim() && is_selected(subject)) {
+        let clauses = claim.written.iter().flat_map(|&id| &program[id].evidence);
+        evidence.extend(clauses.filter_map(|clause| if let Evidence::Test(id) = clause { Some(*id) } else { None }));
+    }
+    subjects.retain(|subject| is_selected(subject) || subject.written.is_some_and(|id| evidence.contains(&id)));
+    subjects.sort_by_cached_key(|subject| (places.get(&subject.span.file).copied(), subject.span));
+    subjects
+}
+
+fn written((id, check): (CheckId, &Check)) -> Subject {
+    let kind = match check.kind {
+        CheckKind::Test => Kind::Test,
+        CheckKind::Shadow => Kind::Shadow,
+        CheckKind::Property => Kind::Property,
+        CheckKind::Fuzz => Kind::Fuzz,
+        CheckKind::Guarantee => Kind::Guarantee,
+        CheckKind::Never => Kind::Never,
+    };
+    let (name, span, function) = (check.name.clone(), check.span, check.function);
+    Subject { kind, id: check.id.clone(), name, span, function, written: Some(id) }
+}
+
+fn derived(project: &Project, options: &Options, is_implemented: impl Fn(FunctionId) -> bool) -> Vec<Subject> {
+    let program = &project.program;
+    let is_declared = |id: &FunctionId| matches!(program[*id].kind, FunctionKind::Function | FunctionKind::Decision);
+    let mut namesakes: FxHashMap<Text, u32> = FxHashMap::default();
+    program.function_ids().filter(is_declared).for_each(|id| *namesakes.entry(label(program, id)).or_default() += 1);
+    let mut subjects = Vec::new();
+    for id in program.function_ids().filter(is_declared) {
+        let function = &program[id];
+        let kinds = [
+            (Kind::Contract, function.ensures.iter().any(|condition| condition.kind == ConditionKind::Ensures)),
+            (Kind::Conformance, function.body.is_some() && is_implemented(id)),
+            (Kind::Structural, options.structural || !function.bindings.is_empty()),
+        ];
+        for (kind, _) in kinds.into_iter().filter(|(_, applies)| *applies) {
+            let mut label = label(program, id);
+            if function.id.is_none() && namesakes[&label] > 1 {
+                let file = project.name_within(project.sources.name(function.span.file).as_ref());
+                label += &*format!("-{:06x}", stable_hash([file.as_bytes()].into_iter()) & 0xff_ffff);
+            }
+            let (name, span) = (function.name.clone(), function.span);
+            let check_id = format!("{}:{label}", kind.name()).into();
+            subjects.push(Subject { kind, id: check_id, name, span, function: Some(id), written: None });
+        }
+    }
+    subjects
+}
+
+/// A function's `id` or else its name, with the type arguments of a generic one.
+fn label(program: &Program, id: FunctionId) -> Text {
+    let function = &program[id];
+    let name = function.id.as_ref().unwrap_or(&function.name);
+    if function.type_arguments.is_empty() {
+        return name.clone();
+    }
+    let arguments: Vec<_> = function.type_arguments.iter().map(|&ty| type_name(program, ty)).collect();
+    format!("{name}[{}]", arguments.join(",")).into()
+}
+
+/// The place of each chosen file, and of all that they import.
+fn file_order(project: &Project) -> FxHashMap<FileId, usize> {
+    fn visit(program: &Program, file: FileId, entered: &mut FxHashSet<FileId>, places: &mut FxHashMap<FileId, usize>) {
+        if entered.insert(file) {
+            program.modules[file.0 as usize].imports.iter().for_each(|&import| visit(program, import, entered, places));
+            places.insert(file, places.len());
+        }
+    }
+    let (mut entered, mut places) = Default::default();
+    for module in project.program.modules.iter().filter(|module| project.is_chosen(module.file)) {
+        visit(&project.program, module.file, &mut entered, &mut places);
+    }
+    places
+}

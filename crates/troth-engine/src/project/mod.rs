@@ -1,0 +1,106 @@
+//! A project: its settings, and its specs compiled.
+
+mod config;
+mod files;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use troth_evidence::Diagnostic;
+use troth_evidence::store::State;
+use troth_sema::program::Program;
+use troth_sema::{Compilation, compile};
+use troth_syntax::{FileId, Sources, Span};
+
+pub use config::Config;
+
+/// More diagnostics than this are counted but not drawn.
+const MOST_RENDERED: usize = 50;
+
+pub struct Project {
+    /// The folder of the nearest `troth.toml`, or else the current one, as a path from the current one.
+    pub root: PathBuf,
+    pub config: Config,
+    pub sources: Sources,
+    pub program: Program,
+    pub warnings: Vec<Diagnostic>,
+    /// The specs that were asked for come first among the sources. The rest are there because these need them.
+    chosen: u32,
+}
+
+impl Project {
+    /// Compiles the specs at `paths`, which are files or folders, or with none the whole project.
+    pub fn open(paths: &[PathBuf]) -> Result<Project, Vec<Diagnostic>> {
+        Project::open_with(paths, &mut read_spec)
+    }
+
+    fn open_with(
+        paths: &[PathBuf],
+        read: &mut dyn FnMut(&Path) -> io::Result<String>,
+    ) -> Result<Project, Vec<Diagnostic>> {
+        let (root, config) = config::find(paths).map_err(|error| vec![error])?;
+        let mut warnings = Vec::new();
+        let whole = [root.clone()];
+        let mut specs = files::specs(if paths.is_empty() { &whole } else { paths }, &mut warnings)?;
+        let chosen = specs.len() as u32;
+        let mut compilation = compile(&specs, &root, read);
+        // `verify by test` and `covers` may name something in any spec of the project.
+        if !paths.is_empty() && looks_further(&compilation) {
+            specs.extend(files::specs(&whole, &mut Vec::new())?);
+            let wider = compile(&specs, &root, read);
+            if wider.program.is_some() || !looks_further(&wider) {
+                compilation = wider;
+            }
+        }
+        let Compilation { sources, diagnostics, program } = compilation;
+        let placed =
+            diagnostics.iter().enumerate().map(|(index, found)| placed(&sources, found, index < MOST_RENDERED));
+        warnings.extend(placed);
+        match program {
+            Some(program) => Ok(Project { root, config, sources, program, warnings, chosen }),
+            None => Err(warnings),
+        }
+    }
+
+    pub fn state(&self) -> State {
+        State::of(&self.root)
+    }
+
+    /// Whether this is one of the specs that were asked for.
+    pub(crate) fn is_chosen(&self, file: FileId) -> bool {
+        file.0 < self.chosen
+    }
+
+    /// The folder that paths at this place in a spec are relative to.
+    pub(crate) fn folder(&self, span: Span) -> &Path {
+        self.sources[span.file].path.as_deref().and_then(Path::parent).unwrap_or(&self.root)
+    }
+
+    /// A name for a file that is the same from any folder and on any machine.
+    pub fn name_within(&self, path: &Path) -> String {
+        files::relative(&self.root, path).to_string_lossy().into_owned()
+    }
+}
+
+fn read_spec(path: &Path) -> io::Result<String> {
+    let not_text = |_| io::Error::new(io::ErrorKind::InvalidData, "it is not UTF-8; save it with that encoding");
+    String::from_utf8(std::fs::read(path)?).map_err(not_text)
+}
+
+fn looks_further(compilation: &Compilation) -> bool {
+    compilation.diagnostics.iter().any(|found| matches!(found.code, "unknown-check" | "unknown-requirement"))
+}
+
+fn placed(sources: &Sources, found: &troth_syntax::Diagnostic, is_drawn: bool) -> Diagnostic {
+    let position = sources[found.span.file].position(found.span.start);
+    Diagnostic {
+        severity: found.severity.name().into(),
+        code: found.code.into(),
+        message: found.message.clone(),
+        file: Some(sources.name(found.span.file)),
+        line: Some(position.line),
+        column: Some(position.column),
+        help: found.help.clone(),
+        rendered: is_drawn.then(|| found.render(sources, true)),
+    }
+}

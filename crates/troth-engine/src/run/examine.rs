@@ -1,0 +1,118 @@
+//! Takes one job from start to verdict: which cases it gets, in what order, and how many.
+
+use troth_evidence::{Row, Status};
+use troth_library::Value;
+use troth_runtime::show::type_name;
+
+use super::pool::Runner;
+use super::saved::Saved;
+use super::sweep::{Found, Sighting, Supply};
+use super::tally::{DRAWS_PER_CASE, Tally};
+use super::trial::{Stop, Trial};
+use crate::plan::Job;
+
+/// After this many draws it is clear whether nearly all are rejected.
+const ENOUGH_TO_GIVE_UP: u64 = 20_000;
+
+impl Runner<'_> {
+    pub fn examine(&mut self, job: &Job) -> Row {
+        let plan = self.pool.plan;
+        let mut row = plan.row(job);
+        match (plan.subjects[job.subject].function, job.lacks) {
+            (None, _) => row.ends(Status::Unverified, "nothing checks it"),
+            (_, Some(lacking)) => {
+                let name = &plan.program[lacking].name;
+                let message = match job.lane {
+                    Some(lane) if !plan[lane].runs(lacking) => {
+                        format!("`{name}` has no body and no {} implementation", row.target)
+                    }
+                    _ if plan.program[lacking].bindings.is_empty() => format!("`{name}` has no body and no `impl`"),
+                    _ => format!("`{name}` has no body, so the model cannot run this"),
+                };
+                row.ends(Status::Unverified, message);
+            }
+            (Some(function), None) => {
+                let trial = Trial::new(&mut self.machine, plan, job, function);
+                if plan.program[function].parameters.is_empty() && plan.program[function].requires.is_empty() {
+                    self.run_once(&trial, &mut row);
+                } else {
+                    self.search(&trial, &mut row);
+                }
+            }
+        }
+        row
+    }
+
+    fn run_once(&mut self, trial: &Trial, row: &mut Row) {
+        let mut tally = Tally::default();
+        match self.host.run(&mut self.machine, trial, &[[]], &mut tally) {
+            Ok(()) => {
+                self.note_item_rules(trial, &mut tally);
+                tally.conclude(row, true, &self.pool.plan.project.sources);
+            }
+            Err((_, stop)) => {
+                row.cases = 1;
+                self.investigate(trial, None, Vec::new(), stop, row);
+            }
+        }
+    }
+
+    fn search(&mut self, trial: &Trial, row: &mut Row) {
+        let plan = self.pool.plan;
+        let supply = match Supply::new(&mut self.machine, plan, trial.function) {
+            Ok(supply) => supply,
+            Err(ty) => {
+                let message = format!("no input can be generated for `{}`", type_name(plan.program, ty));
+                return row.ends(Status::Unverified, message);
+            }
+        };
+        row.seed = Some(plan.seed());
+        let saved = Saved::of(plan, row, trial.function);
+        let earlier = saved.inputs(&mut self.machine, &supply.generator);
+        if let Err((index, stop)) = self.host.run(&mut self.machine, trial, &earlier, &mut Tally::default()) {
+            row.cases = 1;
+            self.investigate(trial, Some(&supply.generator), earlier[index].clone(), stop, row);
+            row.notes.extend((row.status == Status::Fail).then(|| "this failure was saved by an earlier run".into()));
+        } else {
+            match self.sweep_all(trial, &supply) {
+                Found { stop: Some(sighting), .. } => self.follow_up(trial, &supply, sighting, row),
+                Found { tally, .. } => tally.conclude(row, supply.domain.is_some(), &plan.project.sources),
+            }
+        }
+        saved.keep(row);
+    }
+
+    /// Draws on until enough cases have counted, in rounds whose sizes depend only on the rounds before.
+    fn sweep_all(&mut self, trial: &Trial, supply: &Supply) -> Found {
+        if let Some(domain) = &supply.domain {
+            return self.sweep(trial, supply, 0..domain.ranks);
+        }
+        let (mut tally, mut drawn, mut more) = (Tally::default(), 0, supply.cases);
+        while more > 0 {
+            let round = self.sweep(trial, supply, drawn..drawn.saturating_add(more));
+            if round.stop.is_some() {
+                return round;
+            }
+            tally.merge(round.tally);
+            drawn += more;
+            let is_hopeless = drawn >= ENOUGH_TO_GIVE_UP && tally.held * DRAWS_PER_CASE < drawn;
+            let missing = if is_hopeless { 0 } else { supply.cases.saturating_sub(tally.held) };
+            more = missing.saturating_mul(drawn.div_ceil(tally.held.max(1))).min(drawn.saturating_mul(8));
+        }
+        Found { tally, stop: None }
+    }
+
+    /// Another thread may have seen the stop, so the case is made and run again here.
+    fn follow_up(&mut self, trial: &Trial, supply: &Supply, sighting: Sighting, row: &mut Row) {
+        let Sighting { case, status, message } = sighting;
+        if status != Status::Fail {
+            return row.ends(status, message);
+        }
+        row.cases = case + 1;
+        let mut arguments: Vec<Value> = Vec::new();
+        supply.input(&mut self.machine, case, &mut arguments, &mut Tally::default());
+        // An enumeration meets the simplest failure first.
+        let shrinker = supply.domain.is_none().then_some(&supply.generator);
+        self.investigate(trial, shrinker, arguments, Stop::Halted(Status::Fail, message), row);
+    }
+}

@@ -1,0 +1,17 @@
+//! Runs a plan's jobs.
+//!
+//! `pool` hands jobs to threads. `examine` decides which cases a job gets, and `sweep` runs a range of them on as many
+//! threads as are free. `trial` runs cases on the model, and `remote` those that call real code.
+
+mod examine;
+mod investigate;
+mod pool;
+mod remote;
+mod saved;
+mod sweep;
+mod tally;
+mod trial;
+
+pub(crate) use pool::all;
+pub use pool::with_deep_stack;
+pub(crate) use trial::Defect;

@@ -1,0 +1,141 @@
+//! Threads take jobs in order. One that finds none left helps with the cases of a long one.
+
+use std::cell::Cell;
+use std::num::NonZero;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+use std::{panic, thread};
+
+use troth_evidence::Row;
+use troth_runtime::Machine;
+
+use super::sweep::Sweep;
+use super::trial::Host;
+use crate::plan::Plan;
+use crate::{Event, Observer};
+
+/// Only the pages that are used take memory.
+const STACK_BYTES: usize = 256 << 20;
+/// A run that is over sooner than this gains nothing from more threads.
+const SOLO: Duration = Duration::from_micros(500);
+
+/// Runs `work` with room for the deepest specs and values that the limits allow.
+pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    thread::scope(|scope| join(spawn(scope, work)))
+}
+
+fn spawn<'s, T: Send + 's>(
+    scope: &'s thread::Scope<'s, '_>,
+    work: impl FnOnce() -> T + Send + 's,
+) -> thread::ScopedJoinHandle<'s, T> {
+    thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).expect("the system can start a thread")
+}
+
+fn join<T>(thread: thread::ScopedJoinHandle<T>) -> T {
+    thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
+}
+
+/// A panic has already ended the run, so what it left behind does not matter.
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(super) struct Pool<'p> {
+    pub plan: &'p Plan<'p>,
+    pub observer: Observer<'p>,
+    next_job: AtomicUsize,
+    board: Mutex<Board>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct Board {
+    sweeps: Vec<Arc<Sweep>>,
+    /// The threads that are still taking jobs, and so may yet ask for help.
+    owners: usize,
+}
+
+/// All that belongs to one thread.
+pub(super) struct Runner<'p> {
+    pub pool: &'p Pool<'p>,
+    pub machine: Machine<'p>,
+    pub host: Host<'p>,
+}
+
+/// A row for each job, in the plan's order.
+pub(crate) fn all(plan: &Plan, observer: Observer) -> Vec<Row> {
+    observer(Event::Planned { checks: plan.jobs.len() });
+    let pool = &Pool { plan, observer, next_job: 0.into(), board: Mutex::default(), changed: Condvar::new() };
+    let started = Instant::now();
+    let mut rows = thread::scope(|scope| {
+        let helpers = Cell::new(None);
+        let mut rows = pool.work(&|is_long| {
+            let recruit = || {
+                let threads =
+                    plan.options.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZero::get);
+                (1..threads).map(|_| spawn(scope, || pool.work(&|_| ()))).collect::<Vec<_>>()
+            };
+            helpers.set(helpers.take().or_else(|| (is_long || started.elapsed() > SOLO).then(recruit)));
+        });
+        rows.extend(helpers.take().into_iter().flatten().flat_map(join));
+        rows
+    });
+    rows.sort_by_key(|(job, _)| *job);
+    rows.into_iter().map(|(_, row)| *row).collect()
+}
+
+impl<'p> Pool<'p> {
+    /// `before_job` is told whether the job may take long.
+    fn work(&'p self, before_job: &dyn Fn(bool)) -> Vec<(usize, Box<Row>)> {
+        let plan = self.plan;
+        let machine = Machine::new(plan.program, &plan.externals, plan.project.config.limits);
+        let mut runner = Runner { pool: self, machine, host: Host::new(plan) };
+        let mut rows = Vec::new();
+        let owner = Owner::new(self);
+        loop {
+            let index = self.next_job.fetch_add(1, Ordering::Relaxed);
+            let Some(job) = plan.jobs.get(index) else { break };
+            before_job(job.lane.is_some() || !plan.subjects[job.subject].kind.is_example());
+            let row = runner.examine(job);
+            (self.observer)(Event::Finished(&row));
+            rows.push((index, row.into()));
+        }
+        drop(owner);
+        while let Some(sweep) = self.next_sweep() {
+            runner.help(&sweep);
+        }
+        rows
+    }
+
+    pub fn ask_for_help(&self, sweep: &Arc<Sweep>) {
+        lock(&self.board).sweeps.push(Arc::clone(sweep));
+        self.changed.notify_all();
+    }
+
+    fn next_sweep(&self) -> Option<Arc<Sweep>> {
+        let is_idle = |board: &mut Board| {
+            board.sweeps.retain(|sweep| sweep.has_cases_left());
+            board.sweeps.is_empty() && board.owners > 0
+        };
+        let board = self.changed.wait_while(lock(&self.board), is_idle).ok()?;
+        board.sweeps.first().filter(|_| board.owners > 0).cloned()
+    }
+}
+
+/// Counts a thread as an owner until it is dropped, which a panic does too.
+struct Owner<'p>(&'p Pool<'p>);
+
+impl<'p> Owner<'p> {
+    fn new(pool: &'p Pool<'p>) -> Owner<'p> {
+        lock(&pool.board).owners += 1;
+        Owner(pool)
+    }
+}
+
+impl Drop for Owner<'_> {
+    fn drop(&mut self) {
+        lock(&self.0.board).owners -= 1;
+        self.0.changed.notify_all();
+    }
+}

@@ -1,0 +1,113 @@
+//! Counts the cases that did not fail, and says what they add up to.
+
+use std::collections::BTreeMap;
+
+use troth_evidence::{Basis, Origin, Row, Status};
+use troth_library::Value;
+use troth_syntax::{Sources, Span};
+
+/// With fewer than one case in this many, a run shows nothing.
+pub(super) const DRAWS_PER_CASE: u64 = 100;
+
+#[derive(Default)]
+pub(super) struct Tally {
+    pub held: u64,
+    /// Of those that held, how many reached an assertion, and how many called an implementation.
+    pub asserted: u64,
+    pub called: u64,
+    /// By `assume` or a refinement.
+    pub rejected: u64,
+    /// Left out, since an implementation is not blamed where the model faults.
+    pub model_faults: u64,
+    pub out_of_range: u64,
+    /// The least of the reasons given, so that it does not depend on which thread came first.
+    pub range_reason: Option<String>,
+    /// Each rule about a list's items, and whether it has met an item.
+    pub item_rules: BTreeMap<Span, bool>,
+    sampled: u64,
+    sampled_size: u64,
+}
+
+impl Tally {
+    pub fn merge(&mut self, other: Tally) {
+        self.held += other.held;
+        self.asserted += other.asserted;
+        self.called += other.called;
+        self.rejected += other.rejected;
+        self.model_faults += other.model_faults;
+        self.out_of_range += other.out_of_range;
+        self.range_reason = self.range_reason.take().into_iter().chain(other.range_reason).min();
+        other.item_rules.into_iter().for_each(|(rule, met)| self.note_item_rule(rule, met));
+        self.sampled += other.sampled;
+        self.sampled_size += other.sampled_size;
+    }
+
+    pub fn note_out_of_range(&mut self, reason: String) {
+        self.out_of_range += 1;
+        self.range_reason = self.range_reason.take().into_iter().chain([reason]).min();
+    }
+
+    pub fn note_item_rule(&mut self, rule: Span, met: bool) {
+        *self.item_rules.entry(rule).or_default() |= met;
+    }
+
+    pub fn note_size(&mut self, arguments: &[Value]) {
+        self.sampled += 1;
+        self.sampled_size += arguments.iter().map(size).sum::<usize>() as u64;
+    }
+
+    /// Gives the row its verdict. `is_whole` says that the cases were all that there are.
+    pub fn conclude(self, row: &mut Row, is_whole: bool, sources: &Sources) {
+        let left_out = self.model_faults + self.out_of_range;
+        let lost = left_out + if is_whole { 0 } else { self.rejected };
+        let tried = self.held + left_out + self.rejected;
+        row.cases = self.held;
+        row.mean_size = (self.sampled_size > 0).then(|| (self.sampled_size * 10 / self.sampled) as f64 / 10.0);
+        let mut reasons = Vec::new();
+        if self.model_faults > 0 {
+            reasons.push(format!("the model faults on {} of {tried} cases, so they were left out", self.model_faults));
+        }
+        if let Some(reason) = &self.range_reason {
+            reasons.push(format!("the code's types cannot hold {} of {tried} inputs: {reason}", self.out_of_range));
+        }
+        let idle_rules = self.item_rules.iter().filter(|(_, met)| !**met).map(|(rule, _)| {
+            format!("the rule on line {} was never exercised: it only met empty lists", sources.line(*rule))
+        });
+        let mut idle_rules: Vec<_> = idle_rules.collect();
+
+        if self.held == 0 || self.held * DRAWS_PER_CASE < self.held + lost {
+            if self.rejected > 0 || reasons.is_empty() {
+                reasons.push(match tried {
+                    0 => "no input meets its refinements".into(),
+                    _ => format!("`assume` and the refinements rejected {} of {tried} cases", self.rejected),
+                });
+            }
+            return row.ends(Status::Inconclusive, reasons.join("\n"));
+        }
+        row.notes.extend(reasons);
+        if self.asserted == 0 && !row.kind.is_derived() {
+            row.ends(Status::Inconclusive, "it ran no assertion");
+        } else if !idle_rules.is_empty() && !row.kind.is_example() {
+            row.ends(Status::Inconclusive, idle_rules.join("\n"));
+        } else if self.called == 0 && row.origin != Origin::Model {
+            row.ends(Status::NotApplicable, format!("no case called the {} code", row.target));
+        } else {
+            row.notes.append(&mut idle_rules);
+            let is_proof = is_whole && row.origin == Origin::Model && !row.kind.is_example();
+            row.passes(if is_proof { Basis::Proved } else { Basis::Tested });
+        }
+    }
+}
+
+/// The items and characters in a value.
+fn size(value: &Value) -> usize {
+    match value {
+        Value::Word(_) | Value::Float(_) | Value::Decimal(_) => 0,
+        Value::Text(text) => text.chars().count(),
+        Value::Bytes(bytes) => bytes.len(),
+        Value::List(list) => list.iter().map(|item| 1 + size(&item)).sum(),
+        Value::Set(set) => set.iter().map(|item| 1 + size(item)).sum(),
+        Value::Map(map) => map.iter().map(|(key, item)| 1 + size(key) + size(item)).sum(),
+        Value::Data(_, fields) => fields.iter().map(size).sum(),
+    }
+}

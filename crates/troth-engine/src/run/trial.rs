@@ -1,0 +1,131 @@
+//! One job made ready to run on one thread, and what stops it.
+
+use troth_evidence::{Kind, Status};
+use troth_library::Value;
+use troth_runtime::{Cause, Entry, Failure, Fiber, Flavor, Limits, Machine, Step};
+use troth_sema::program::{ConditionKind, FunctionId};
+
+use super::tally::Tally;
+use crate::lane::Link;
+use crate::plan::{Job, Plan};
+
+#[derive(Clone, Copy)]
+pub(super) struct Trial {
+    pub job: Job,
+    pub kind: Kind,
+    pub function: FunctionId,
+    pub entry: Entry,
+    /// The same function with no implementation standing in, where the model can run it.
+    pub model: Option<Entry>,
+}
+
+pub(super) enum Stop {
+    Failed(Defect),
+    /// No more cases can run, though none has failed.
+    Halted(Status, String),
+}
+
+pub(crate) enum Defect {
+    Run(Box<Failure>),
+    /// A call of this function's implementation ran out of time.
+    Hang(Box<Failure>),
+    /// An implementation's result is not its model's. The errors are a fault, and what the code did.
+    Disagreement {
+        expected: Result<Value, Box<Failure>>,
+        actual: Result<Value, String>,
+        has_hung: bool,
+    },
+}
+
+impl Defect {
+    pub fn has_hung(&self) -> bool {
+        matches!(self, Defect::Hang(_) | Defect::Disagreement { has_hung: true, .. })
+    }
+}
+
+impl Trial {
+    /// Its cases must meet the function's refinements and `requires`.
+    pub fn new(machine: &mut Machine, plan: &Plan, job: &Job, function: FunctionId) -> Trial {
+        let entry = machine.function(function, Flavor::on(job.lane)).unchecked();
+        let model = job.has_model.then(|| machine.function(function, Flavor::default()).unchecked());
+        Trial { job: *job, kind: plan.subjects[job.subject].kind, function, entry, model }
+    }
+
+    /// The same trial, with assertions that note their operands.
+    pub fn explained(&self, machine: &mut Machine) -> Trial {
+        Trial { entry: machine.function(self.function, Flavor::on(self.job.lane).explained()).unchecked(), ..*self }
+    }
+
+    /// Counts a case that has ended, unless it stops the job.
+    #[inline]
+    pub fn judge(&self, step: Step, fiber: &Fiber, tally: &mut Tally) -> Result<(), Stop> {
+        match step {
+            Step::Done(_) => {
+                tally.held += 1;
+                tally.asserted += u64::from(fiber.asserted());
+            }
+            Step::Rejected => tally.rejected += 1,
+            Step::Failed(failure) if self.kind == Kind::Structural && is_own_promise(&failure) => tally.held += 1,
+            Step::Failed(failure) => return Err(Stop::Failed(Defect::Run(failure))),
+            Step::Waiting(_) => unreachable!("the case has ended"),
+        }
+        Ok(())
+    }
+}
+
+/// Whether the outermost function broke its `ensures`, which its contract check reports.
+pub(super) fn is_own_promise(failure: &Failure) -> bool {
+    matches!(failure.cause, Cause::Condition { kind: ConditionKind::Ensures, .. }) && failure.trace.len() == 1
+}
+
+/// What one thread's cases run on, besides its machine.
+pub(super) struct Host<'p> {
+    pub plan: &'p Plan<'p>,
+    /// One for each case of a batch. The model uses the first.
+    pub fibers: Vec<Fiber>,
+    pub links: Vec<Option<Link<'p>>>,
+}
+
+impl<'p> Host<'p> {
+    pub fn new(plan: &'p Plan<'p>) -> Host<'p> {
+        let links = plan.lanes.iter().map(|_| None).collect();
+        Host { plan, fibers: vec![Fiber::new(plan.project.config.limits)], links }
+    }
+
+    pub fn limits(&self) -> Limits {
+        self.plan.project.config.limits
+    }
+
+    #[inline]
+    pub fn run_on_model(
+        &mut self,
+        machine: &mut Machine,
+        trial: &Trial,
+        arguments: &[Value],
+        tally: &mut Tally,
+    ) -> Result<(), Stop> {
+        let fiber = &mut self.fibers[0];
+        let step = machine.start(fiber, trial.entry, arguments);
+        trial.judge(step, fiber, tally)
+    }
+
+    /// Runs cases until one stops the job, and gives the first that does.
+    pub fn run<Case: AsRef<[Value]>>(
+        &mut self,
+        machine: &mut Machine,
+        trial: &Trial,
+        cases: &[Case],
+        tally: &mut Tally,
+    ) -> Result<(), (usize, Stop)> {
+        match trial.job.lane {
+            Some(lane) => self.run_on_lane(machine, trial, lane, cases, tally),
+            None => (cases.iter().enumerate()).try_for_each(|(index, case)| {
+                self.run_on_model(machine, trial, case.as_ref(), tally).map_err(|stop| (index, stop))
+            }),
+        }
+    }
+
+    pub fn run_one(&mut self, machine: &mut Machine, trial: &Trial, arguments: &[Value]) -> Option<Stop> {
+        self.run(machine, trial, &[arguments], &mut Tally::default()).err().map(|(_, stop)| stop)
+    }
+}

@@ -1,0 +1,123 @@
+//! All that one command found, and the exit code that follows from it.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value as Json};
+
+use crate::{Basis, Row, Status};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Report {
+    pub format: String,
+    pub checks: Vec<Row>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub summary: Summary,
+    /// What concerns the whole run, such as a sandbox that is not in force.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    /// What a command adds, each under its own key.
+    #[serde(flatten)]
+    pub sections: Map<String, Json>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    Clean = 0,
+    Red = 1,
+    /// Bad usage, or a spec that does not compile.
+    Invalid = 2,
+    NothingToCheck = 3,
+}
+
+impl Report {
+    pub const FORMAT: &str = "troth-report/1";
+
+    pub fn new(checks: Vec<Row>, diagnostics: Vec<Diagnostic>) -> Report {
+        let summary = Summary::of(&checks);
+        Report { format: Report::FORMAT.into(), checks, diagnostics, summary, notes: Vec::new(), sections: Map::new() }
+    }
+
+    pub fn add_section(&mut self, key: &str, section: &impl Serialize) {
+        self.sections.insert(key.into(), serde_json::to_value(section).expect("a section is plain data"));
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(|diagnostic| diagnostic.severity == "error")
+    }
+
+    /// `strict` makes a gap red too.
+    pub fn exit(&self, strict: bool) -> Exit {
+        match self.checks.iter().map(|row| row.status).max() {
+            _ if self.has_errors() => Exit::Invalid,
+            None | Some(Status::NotApplicable) => Exit::NothingToCheck,
+            Some(worst) if worst.is_red() || (strict && worst == Status::Unverified) => Exit::Red,
+            Some(_) => Exit::Clean,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Summary {
+    pub proved: usize,
+    pub tested: usize,
+    pub assumed: usize,
+    pub unverified: usize,
+    pub stale: usize,
+    pub inconclusive: usize,
+    pub blocked: usize,
+    pub failed: usize,
+    pub not_applicable: usize,
+}
+
+impl Summary {
+    pub fn of<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Summary {
+        let mut summary = Summary::default();
+        for row in rows {
+            *match (row.status, row.basis) {
+                (Status::Pass, Some(Basis::Proved)) => &mut summary.proved,
+                (Status::Pass, Some(Basis::Tested)) => &mut summary.tested,
+                (Status::Pass, _) => &mut summary.assumed,
+                (Status::Unverified, _) => &mut summary.unverified,
+                (Status::Stale, _) => &mut summary.stale,
+                (Status::Inconclusive, _) => &mut summary.inconclusive,
+                (Status::Blocked, _) => &mut summary.blocked,
+                (Status::Fail, _) => &mut summary.failed,
+                (Status::NotApplicable, _) => &mut summary.not_applicable,
+            } += 1;
+        }
+        summary
+    }
+}
+
+/// A mistake in a spec, in `troth.toml` or on the command line.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Diagnostic {
+    pub severity: String,
+    pub code: String,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub help: Option<String>,
+    /// With its source lines and colours, where it has a place in a spec.
+    #[serde(skip)]
+    pub rendered: Option<String>,
+}
+
+impl Diagnostic {
+    pub fn error(code: &str, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { severity: "error".into(), code: code.into(), message: message.into(), ..Diagnostic::default() }
+    }
+
+    pub fn warning(code: &str, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { severity: "warning".into(), ..Diagnostic::error(code, message) }
+    }
+
+    pub fn with_help(self, help: impl Into<String>) -> Diagnostic {
+        Diagnostic { help: Some(help.into()), ..self }
+    }
+}

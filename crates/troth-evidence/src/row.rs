@@ -1,0 +1,166 @@
+//! The result of one check on one target.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value as Json};
+
+use crate::{Basis, Status};
+
+/// The target of a spec's own code.
+pub const MODEL: &str = "model";
+
+/// Arguments by their parameters' names.
+pub type Inputs = Map<String, Json>;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Row {
+    pub id: String,
+    pub kind: Kind,
+    pub name: String,
+    pub file: String,
+    pub line: u32,
+    pub target: String,
+    pub origin: Origin,
+    pub status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub basis: Option<Basis>,
+    /// How many cases ran, not counting rejected ones.
+    pub cases: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u64>,
+    /// The mean number of list items and characters in a generated input, from a sample.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mean_size: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub counterexample: Option<Box<Inputs>>,
+    /// The counterexample as Troth source, a line for each parameter.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub input: Vec<String>,
+    /// Likewise, the input as it was first found, where shrinking changed it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub original_input: Vec<String>,
+    /// The model's result, as Troth source, where an implementation's differs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub actual: Option<String>,
+    /// The spec's call stack, innermost first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stack: Vec<Place>,
+    /// The command that runs this check again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeat: Option<String>,
+    /// A `test` that pins the counterexample.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test: Option<String>,
+    /// For a claim, each thing that its status rests on.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub verification: Vec<Verification>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+}
+
+impl Row {
+    pub fn passes(&mut self, basis: Basis) {
+        (self.status, self.basis) = (Status::Pass, Some(basis));
+    }
+
+    /// Gives the row any status but `Pass`, and the reason.
+    pub fn ends(&mut self, status: Status, message: impl Into<String>) {
+        self.basis = (status == Status::Fail).then_some(Basis::Tested);
+        (self.status, self.message) = (status, Some(message.into()));
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    #[default]
+    Test,
+    Shadow,
+    Property,
+    Fuzz,
+    Guarantee,
+    Never,
+    Contract,
+    Conformance,
+    Structural,
+    Decision,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Kind::Test => "test",
+            Kind::Shadow => "shadow",
+            Kind::Property => "property",
+            Kind::Fuzz => "fuzz",
+            Kind::Guarantee => "guarantee",
+            Kind::Never => "never",
+            Kind::Contract => "contract",
+            Kind::Conformance => "conformance",
+            Kind::Structural => "structural",
+            Kind::Decision => "decision",
+        }
+    }
+
+    pub fn is_claim(self) -> bool {
+        matches!(self, Kind::Guarantee | Kind::Never)
+    }
+
+    /// Whether it is one written case, which no run can make a proof.
+    pub fn is_example(self) -> bool {
+        matches!(self, Kind::Test | Kind::Shadow)
+    }
+
+    /// Whether Troth makes it from a function, rather than someone writing it.
+    pub fn is_derived(self) -> bool {
+        self >= Kind::Contract
+    }
+}
+
+/// Whose code ran. Only `Bound` is evidence about the user's code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    #[default]
+    Model,
+    Bound,
+    /// Troth's own translation of the model.
+    Emitted,
+    /// Nothing ran: the results came from a file.
+    Fed,
+}
+
+impl Origin {
+    pub fn name(self) -> &'static str {
+        match self {
+            Origin::Model => "model",
+            Origin::Bound => "bound",
+            Origin::Emitted => "emitted",
+            Origin::Fed => "fed",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    pub function: String,
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Verification {
+    /// `body`, `test`, `command`, `review` or `proof`.
+    pub kind: String,
+    /// The check's name, the command or the review's subject.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub name: String,
+    pub status: Status,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub basis: Option<Basis>,
+}

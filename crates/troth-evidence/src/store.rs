@@ -1,0 +1,49 @@
+//! Reading and writing the files that Troth keeps.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+/// A text file, without the byte-order mark that some editors add.
+pub fn read_text(path: &Path) -> io::Result<String> {
+    let text = fs::read_to_string(path)?;
+    Ok(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text))
+}
+
+/// Replaces a file whole or not at all, whatever happens meanwhile.
+pub fn write(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    // Made as any new file is, since a temporary file's own permissions would shut out everyone else.
+    let mut file = tempfile::Builder::new().prefix(".troth-").make_in(folder, |path| fs::File::create_new(path))?;
+    file.write_all(contents)?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// The project's folder of disposable state.
+#[derive(Clone, Debug)]
+pub struct State(PathBuf);
+
+impl State {
+    pub const FOLDER: &str = ".troth";
+
+    pub fn of(root: &Path) -> State {
+        State(root.join(State::FOLDER))
+    }
+
+    /// A place to read from. It may not exist.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.join(name)
+    }
+
+    /// A place to write to, in a folder that keeps itself out of git.
+    pub fn prepare(&self, name: &str) -> io::Result<PathBuf> {
+        let ignore = self.path(".gitignore");
+        if !ignore.exists() {
+            write(&ignore, b"*\n")?;
+        }
+        Ok(self.path(name))
+    }
+}

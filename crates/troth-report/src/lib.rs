@@ -1,0 +1,7 @@
+//! Shows results. Text comes with colours, for the caller's stream to keep or strip.
+
+mod progress;
+pub mod style;
+pub mod terminal;
+
+pub use progress::Progress;

@@ -1,0 +1,59 @@
+//! What a command has to say, and how it reaches the user.
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use troth_evidence::{Diagnostic, Exit, Report};
+use troth_report::terminal;
+
+pub struct Output {
+    pub report: Report,
+    /// The report for a person, less its diagnostics.
+    pub text: String,
+    pub exit: Exit,
+}
+
+impl From<Vec<Diagnostic>> for Output {
+    fn from(diagnostics: Vec<Diagnostic>) -> Output {
+        let report = Report::new(Vec::new(), diagnostics);
+        Output { exit: if report.has_errors() { Exit::Invalid } else { Exit::Clean }, report, text: String::new() }
+    }
+}
+
+impl From<Diagnostic> for Output {
+    fn from(diagnostic: Diagnostic) -> Output {
+        vec![diagnostic].into()
+    }
+}
+
+impl Output {
+    pub fn print(self, as_json: bool) -> ExitCode {
+        let written = if as_json { self.write_json() } else { self.write_text() };
+        let exit = match written {
+            // A reader that has seen enough, such as `head`, changes no verdict.
+            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+                _ = writeln!(io::stderr(), "error: cannot write the report: {cause}");
+                Exit::Invalid
+            }
+            _ => self.exit,
+        };
+        // The process ends next, so freeing a large report is wasted time.
+        std::mem::forget(self);
+        ExitCode::from(exit as u8)
+    }
+
+    fn write_json(&self) -> io::Result<()> {
+        let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+        serde_json::to_writer(&mut out, &self.report)?;
+        out.write_all(b"\n")?;
+        out.flush()
+    }
+
+    fn write_text(&self) -> io::Result<()> {
+        anstream::stderr().write_all(terminal::diagnostics(&self.report.diagnostics).as_bytes())?;
+        // Stripped in memory, since a stream that strips makes a write of each piece.
+        let mut text = anstream::AutoStream::new(Vec::new(), anstream::AutoStream::choice(&io::stdout()));
+        text.write_all(self.text.as_bytes())?;
+        io::stdout().write_all(&text.into_inner())
+    }
+}
