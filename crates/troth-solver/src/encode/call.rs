@@ -190,7 +190,7 @@ impl<'a> Encoder<'a> {
                         && !reaches(self.program, id, subject) =>
                     {
                         self.contracts.insert(id);
-                        self.by_contract()
+                        self.by_provable_contract(arguments)
                     }
                     _ => self.by_body(|_| true),
                 }
@@ -221,6 +221,14 @@ impl<'a> Encoder<'a> {
         let falls = measure.of(outer).filter(is_short).zip(measure.of(inner)).map(|(outer, inner)| inner.below(outer));
         let reason = format!("the solver cannot show that `{}` stops calling itself", self.program[self.subject].name);
         self.stop_if(Stop::GaveUp(reason.into()), !falls.unwrap_or(self.terms.truth(false)))?;
+        self.by_provable_contract(inner)
+    }
+
+    /// A contract is proved of finite floats alone, as those are the inputs.
+    fn by_provable_contract(&mut self, arguments: &[Symbol<'a>]) -> Flow<'a> {
+        let floats = arguments.iter().flat_map(Symbol::terms).filter(|term| term.sort() == Sort::Float);
+        let reason = "a recursive function may be given a float that is not finite".into();
+        self.stop_if(Stop::GaveUp(reason), !self.terms.all(floats.map(super::number::is_finite)))?;
         self.by_contract()
     }
 

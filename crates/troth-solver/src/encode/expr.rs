@@ -144,9 +144,11 @@ impl<'a> Encoder<'a> {
 
     fn statement(&mut self, expr: &'a Expr) -> Option<()> {
         match &expr.kind {
-            ExprKind::Let { pattern, value } => {
-                self.evaluate(value).and_then(|value| self.matches(pattern, &value)).map(drop)
-            }
+            ExprKind::Let { pattern, value } => self
+                .evaluate(value)
+                .and_then(|value| self.matches(pattern, &value))
+                .filter(|matched| !matched.is(false))
+                .map(drop),
             ExprKind::Assign { place, value } => {
                 let (place, value) = (self.place(place)?, self.evaluate(value)?);
                 self.store(&place, value)

@@ -6,10 +6,10 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use troth_library::{Decimal, Native, time};
 use troth_runtime::show::type_name;
-use troth_sema::program::{BinaryOp, Type, TypeId};
+use troth_sema::program::{Type, TypeId};
 
 use super::facts::{Facts, Step};
-use super::number::{Scaled, ten_to};
+use super::number::{Scaled, is_finite, ten_to};
 use super::sequence::Sequence;
 use super::symbol::Data;
 use super::{Doubt, Encoder, Flow, Stop, Symbol};
@@ -59,11 +59,7 @@ impl<'a> Encoder<'a> {
                 let float = terms.variable(Sort::Float, None);
                 // Inputs are finite, but a function may give any float.
                 if self.active.is_empty() {
-                    let less = Op::Float(BinaryOp::Less);
-                    self.given(
-                        terms.float(f64::NEG_INFINITY).binary(less, float)
-                            & float.binary(less, terms.float(f64::INFINITY)),
-                    )?;
+                    self.given(is_finite(float))?;
                 }
                 Some(float.into())
             }

@@ -39,7 +39,7 @@ type Flow<'a> = Option<Symbol<'a>>;
 
 /// Together these keep encoding to a fraction of a second.
 const STEPS: usize = 400_000;
-const TERMS: usize = 200_000;
+const TERMS: usize = 100_000;
 
 /// Why a run goes no further.
 #[derive(Clone, PartialEq, Eq)]

@@ -82,6 +82,11 @@ fn quotient<'a>(a: Term<'a>, b: Term<'a>, rounding: Rounding) -> Term<'a> {
     }
 }
 
+pub(super) fn is_finite(float: Term) -> Term {
+    let (terms, less) = (float.terms, Op::Float(BinaryOp::Less));
+    terms.float(f64::NEG_INFINITY).binary(less, float) & float.binary(less, terms.float(f64::INFINITY))
+}
+
 fn wrapped(int: Term) -> Term {
     int.between(i64::MIN, i64::MAX).choose(int, (int - i64::MIN).modulo(1u128 << 64) + i64::MIN)
 }

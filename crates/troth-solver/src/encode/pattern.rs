@@ -14,7 +14,9 @@ impl<'a> Encoder<'a> {
             taken =
                 self.branch(taken, |this| this.evaluate(guard), |this| Some(this.terms.truth(false).into()))?.term();
         }
-        taken = self.see(Site::of(arm, 3), taken, None);
+        if !taken.is(false) {
+            taken = self.see(Site::of(arm, 3), taken, None);
+        }
         // The arms are exhaustive, so the last needs no test.
         if later.is_empty() && !taken.is(false) {
             return self.evaluate_as(ty, &arm.value);

@@ -1,7 +1,5 @@
 //! Terms as SMT-LIB text.
 
-use std::fmt::Write;
-
 use num_bigint::{BigInt, Sign};
 use rustc_hash::{FxHashMap, FxHashSet};
 use troth_library::Native;
@@ -9,10 +7,9 @@ use troth_sema::program::BinaryOp;
 
 use super::{Constant, LONGEST, Node, Op, Sort, Term, regex};
 
-/// Declarations, and the terms that were asked for in their words.
+/// Commands that assert a term.
 pub(crate) struct Script<'a> {
-    pub declarations: String,
-    pub roots: Vec<String>,
+    pub text: String,
     /// Variable `n` is called `vn`.
     pub variables: Vec<Term<'a>>,
 }
@@ -20,11 +17,23 @@ pub(crate) struct Script<'a> {
 /// A longer expression gets a name, which keeps nesting shallow.
 const INLINE_BYTES: usize = 400;
 
+/// Writes one assertion, with a `let` for each shared term. z3 would expand a `define-fun` slowly, and outside its limit.
+#[derive(Default)]
+struct Writer<'a> {
+    declarations: String,
+    lets: Vec<String>,
+    conjuncts: Vec<String>,
+    variables: Vec<Term<'a>>,
+    functions: FxHashSet<Op>,
+    written: FxHashMap<u32, String>,
+}
+
 impl<'a> Script<'a> {
-    /// Names count from zero in each script, so that equal questions have equal text.
-    pub fn of(roots: &[Term<'a>]) -> Script<'a> {
-        let terms = roots[0].terms;
-        let ids = terms.reachable(roots);
+    /// Asserts `given`, and that the constant `cn` implies case `n`. Equal questions get equal text.
+    pub fn of(given: Term<'a>, cases: &[Term<'a>]) -> Script<'a> {
+        let terms = given.terms;
+        let roots = [&[given], cases].concat();
+        let ids = terms.reachable(&roots);
         let (mut uses, mut summed) = (FxHashMap::<u32, u32>::default(), FxHashSet::default());
         for &id in &ids {
             if let Node::Apply(op, parts) = &terms.term(id).entry().node {
@@ -34,59 +43,62 @@ impl<'a> Script<'a> {
         }
         roots.iter().for_each(|root| *uses.entry(root.id).or_default() += 1);
 
-        let mut script = Script { declarations: String::new(), roots: Vec::new(), variables: Vec::new() };
-        let (mut written, mut functions) = (FxHashMap::<u32, String>::default(), FxHashSet::default());
-        for (number, &id) in ids.iter().enumerate() {
-            let term = terms.term(id);
-            let node = term.entry().node.clone();
-            let text = match node {
-                Node::Constant(constant) => literal(&constant),
-                Node::Variable(_) => script.declare(term),
-                Node::Apply(op, ids) => {
-                    let parts: Vec<Term> = ids.iter().map(|&id| terms.term(id)).collect();
-                    let mut texts: Vec<String> = ids.iter().map(|id| written[id].clone()).collect();
-                    if let (Op::Native(Native::Matches, _), Some(Constant::Text(pattern))) =
-                        (op, parts.last().and_then(|last| last.constant()))
-                    {
-                        texts[1] = regex::translate(&pattern).expect("the encoder has tried the pattern");
-                    }
-                    let text = match template(op) {
-                        Some(template) => fill(template, &texts),
-                        None => script.guess(op, term, &parts, &texts, &mut functions),
-                    };
-                    // The bounds of each choice in a sum spare the solver from trying every combination.
-                    let is_summand = op == Op::Ite && summed.contains(&id);
-                    if uses[&id] == 1 && text.len() < INLINE_BYTES && !is_summand {
-                        text
-                    } else {
-                        let name = format!("t{number}");
-                        script.line(format_args!("(define-fun {name} () {} {text})", sort_name(term.sort())));
-                        if is_summand {
-                            script.bound(term, &name);
-                        }
-                        name
-                    }
-                }
-            };
-            written.insert(id, text);
+        let mut writer = Writer::default();
+        for id in ids {
+            let text = writer.write(terms.term(id), uses[&id] > 1, summed.contains(&id));
+            writer.written.insert(id, text);
         }
-        script.roots = roots.iter().map(|root| written[&root.id].clone()).collect();
-        script
+        let Writer { mut declarations, lets, mut conjuncts, variables, written, .. } = writer;
+        conjuncts.push(written[&given.id].clone());
+        for (number, case) in cases.iter().enumerate() {
+            declarations += &format!("(declare-const c{number} Bool)\n");
+            conjuncts.push(format!("(=> c{number} {})", written[&case.id]));
+        }
+        let (opening, closing) = (lets.concat(), ")".repeat(lets.len()));
+        Script {
+            text: format!("{declarations}(assert\n{opening}(and {})){closing}\n", conjuncts.join("\n")),
+            variables,
+        }
     }
+}
 
-    fn line(&mut self, line: std::fmt::Arguments) {
-        writeln!(self.declarations, "{line}").expect("a string takes any text");
+impl<'a> Writer<'a> {
+    fn write(&mut self, term: Term<'a>, is_shared: bool, is_summed: bool) -> String {
+        let (op, ids) = match term.entry().node.clone() {
+            Node::Constant(constant) => return literal(&constant),
+            Node::Variable(_) => return self.declare(term),
+            Node::Apply(op, ids) => (op, ids),
+        };
+        let parts: Vec<Term> = ids.iter().map(|&id| term.terms.term(id)).collect();
+        let mut texts: Vec<String> = ids.iter().map(|id| self.written[id].clone()).collect();
+        if let Op::Native(Native::Matches, _) = op
+            && let Some(Constant::Text(pattern)) = parts[1].constant()
+        {
+            texts[1] = regex::translate(&pattern).expect("the encoder has tried the pattern");
+        }
+        let text = template(op).map_or_else(|| self.guess(op, term, &parts, &texts), |template| fill(template, &texts));
+        // The bounds of each choice in a sum spare the solver from trying every combination.
+        let is_bounded = op == Op::Ite && is_summed;
+        if !is_shared && !is_bounded && text.len() < INLINE_BYTES {
+            return text;
+        }
+        let name = format!("t{}", self.lets.len());
+        self.lets.push(format!("(let (({name} {text}))\n"));
+        if is_bounded {
+            self.bound(term, &name);
+        }
+        name
     }
 
     fn declare(&mut self, variable: Term<'a>) -> String {
         let name = format!("v{}", self.variables.len());
         self.variables.push(variable);
-        self.line(format_args!("(declare-const {name} {})", sort_name(variable.sort())));
+        self.declarations += &format!("(declare-const {name} {})\n", sort_name(variable.sort()));
         match variable.sort() {
             Sort::Int => self.bound(variable, &name),
             Sort::Text if variable.bounds().high < LONGEST.into() => self.bound(variable, &format!("(str.len {name})")),
             Sort::Text if variable.bounds().low > BigInt::ZERO => {
-                self.line(format_args!("(assert (<= {} (str.len {name})))", variable.bounds().low));
+                self.conjuncts.push(format!("(<= {} (str.len {name}))", variable.bounds().low));
             }
             _ => {}
         }
@@ -95,20 +107,20 @@ impl<'a> Script<'a> {
 
     fn bound(&mut self, term: Term, text: &str) {
         let bounds = term.bounds();
-        self.line(format_args!("(assert (<= {} {text} {}))", integer(&bounds.low), integer(&bounds.high)));
+        self.conjuncts.push(format!("(<= {} {text} {})", integer(&bounds.low), integer(&bounds.high)));
     }
 
     /// Applies a function that the solver may take to be any function at all, but for what [`axiom`] says.
-    fn guess(&mut self, op: Op, term: Term, parts: &[Term], texts: &[String], known: &mut FxHashSet<Op>) -> String {
+    fn guess(&mut self, op: Op, term: Term, parts: &[Term], texts: &[String]) -> String {
         let name = format!("{op:?}").replace(|next: char| !next.is_alphanumeric(), "_");
-        if known.insert(op) {
+        if self.functions.insert(op) {
             let sorts: Vec<_> = parts.iter().map(|part| sort_name(part.sort())).collect();
-            self.line(format_args!("(declare-fun {name} ({}) {})", sorts.join(" "), sort_name(term.sort())));
+            self.declarations += &format!("(declare-fun {name} ({}) {})\n", sorts.join(" "), sort_name(term.sort()));
         }
         let applied = format!("({name} {})", texts.join(" "));
         if let Some(axiom) = axiom(op) {
-            let spaces = regex::translate(r"\p{White_Space}").expect("white space is a plain class");
-            self.line(format_args!("(assert {})", fill(axiom, &[texts[0].clone(), applied.clone(), spaces])));
+            let space = regex::translate(r"\p{White_Space}").expect("white space is a plain class");
+            self.conjuncts.push(fill(axiom, &[texts[0].clone(), applied.clone(), space]));
         }
         applied
     }

@@ -16,7 +16,7 @@ use cache::Cache;
 pub use session::Solver;
 pub(crate) use session::{Answer, Effort};
 
-/// In z3's own units of work, of which it does a few million a second.
+/// In z3's own units of work, of which it does some millions a second.
 pub const DEFAULT_LIMIT: u32 = 10_000_000;
 
 #[derive(Debug, thiserror::Error)]

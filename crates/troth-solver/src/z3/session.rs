@@ -27,6 +27,7 @@ pub(crate) enum Effort {
     Slight,
 }
 
+const UNDECIDED: &str = "the solver could not decide it within its limit";
 /// After this many undecided cases, the rest of a query is left undecided too.
 const UNDECIDED_CASES: usize = 3;
 
@@ -43,7 +44,22 @@ impl<'z> Solver<'z> {
     pub(crate) fn satisfy_each<'a>(&mut self, shared: Term<'a>, cases: &[Term<'a>], effort: Effort) -> Vec<Answer> {
         let is_open = |case: Term<'a>| (shared & case).constant().is_none();
         let open: Vec<Term> = cases.iter().copied().filter(|&case| is_open(case)).collect();
-        let mut answers = if open.is_empty() { Vec::new() } else { self.query(shared, &open, effort) }.into_iter();
+        let limit = if effort == Effort::Full { self.z3.limit } else { self.z3.limit.div_ceil(50) };
+        let mut answers = match open[..] {
+            [] => Vec::new(),
+            [only] => self.query(shared & only, &[], limit),
+            _ => self.query(shared, &open, limit),
+        };
+        // z3 takes a lone assertion and a pushed one in different ways, and each decides some that the other cannot.
+        let undecided = answers
+            .iter_mut()
+            .zip(&open)
+            .filter(|(answer, _)| matches!(answer, Answer::Unknown(why) if why == UNDECIDED));
+        for (answer, &case) in undecided.take(if effort == Effort::Full { UNDECIDED_CASES } else { 0 }) {
+            let pushed = if open.len() == 1 { &[case.terms.truth(true)][..] } else { &[] };
+            *answer = self.query(shared & case, pushed, limit).remove(0);
+        }
+        let mut answers = answers.into_iter();
         let each = cases.iter().map(|&case| match shared & case {
             goal if goal.is(true) => Answer::Yes(Model::default()),
             goal if goal.is(false) => Answer::No,
@@ -52,10 +68,10 @@ impl<'z> Solver<'z> {
         each.collect()
     }
 
-    fn query<'a>(&mut self, shared: Term<'a>, cases: &[Term<'a>], effort: Effort) -> Vec<Answer> {
-        let script = Script::of(&[&[shared], cases].concat());
-        let limit = if effort == Effort::Full { self.z3.limit } else { self.z3.limit.div_ceil(50) };
-        let commands = commands(&script, limit);
+    /// One answer for each case or, with none, one for `given` alone.
+    fn query<'a>(&mut self, given: Term<'a>, cases: &[Term<'a>], limit: u32) -> Vec<Answer> {
+        let script = Script::of(given, cases);
+        let commands = commands(&script, cases.len(), limit);
         let question = commands.concat();
         let read = |replies: &str| {
             let answers = replies.lines().map(|reply| read(reply, &script).ok_or_else(|| garbled(reply)));
@@ -68,7 +84,7 @@ impl<'z> Solver<'z> {
         });
         answers.unwrap_or_else(|reason| {
             self.process = None;
-            cases.iter().map(|_| Answer::Unknown(reason.clone())).collect()
+            commands.iter().map(|_| Answer::Unknown(reason.clone())).collect()
         })
     }
 
@@ -111,21 +127,19 @@ impl<'z> Solver<'z> {
 }
 
 /// One piece of text for each case. The first also sets the scene.
-fn commands(script: &Script, limit: u32) -> Vec<String> {
-    let (shared, cases) = (&script.roots[0], &script.roots[1..]);
-    let scene = format!("(reset)\n(set-option :rlimit {limit})\n{}(assert {shared})\n", script.declarations);
-    let each = cases.iter().enumerate().map(|(index, case)| {
-        let before = if index == 0 { &scene } else { "(pop)\n" };
-        let push = if cases.len() > 1 { "(push)\n" } else { "" };
-        format!("{before}{push}(assert {case})\n(check-sat)\n")
-    });
-    each.collect()
+fn commands(script: &Script, cases: usize, limit: u32) -> Vec<String> {
+    let scene = format!("(reset)\n(set-option :rlimit {limit})\n{}", script.text);
+    if cases == 0 {
+        return vec![scene + "(check-sat)\n"];
+    }
+    let before = |case| if case == 0 { &scene } else { "(pop)\n" };
+    (0..cases).map(|case| format!("{}(push)\n(assert c{case})\n(check-sat)\n", before(case))).collect()
 }
 
 fn read(reply: &str, script: &Script) -> Option<Answer> {
     Some(match reply {
         "unsat" => Answer::No,
-        "unknown" => Answer::Unknown("the solver could not decide it within its limit".into()),
+        "unknown" => Answer::Unknown(UNDECIDED.into()),
         _ => Answer::Yes(Model::read(&script.variables, reply.strip_prefix("sat")?)?),
     })
 }
