@@ -19,7 +19,8 @@ const GRACE: Duration = Duration::from_secs(24 * 60 * 60);
 pub struct Facts {
     /// The user's source files.
     pub sources: Vec<PathBuf>,
-    /// Other files whose change, arrival or removal calls for a new build. `folder/*.go` is the set of such names.
+    /// Other files whose change, arrival or removal calls for a new build. `folder/*.go` is the set of such names,
+    /// and `folder/**.cs` the same at any depth.
     pub watched: Vec<PathBuf>,
     /// What the built program needs to read when it runs.
     pub readable: Vec<PathBuf>,
@@ -98,9 +99,11 @@ fn modified(path: &Path) -> Option<SystemTime> {
 }
 
 fn fingerprint(path: &Path) -> io::Result<String> {
-    let pattern = path.file_name().and_then(|name| name.to_str()?.strip_prefix("*."));
-    if let (Some(extension), Some(folder)) = (pattern, path.parent()) {
-        return Ok(digest(&files_with_extension(folder, extension)));
+    let pattern = path.file_name().and_then(|name| name.to_str()?.split_once('.'));
+    match (pattern, path.parent()) {
+        (Some(("*", extension)), Some(folder)) => return Ok(digest(&files_with_extension(folder, extension))),
+        (Some(("**", extension)), Some(folder)) => return Ok(digest(&files_under(folder, extension))),
+        _ => {}
     }
     let metadata = path.metadata()?;
     if metadata.is_dir() || metadata.len() > LARGEST_READ {
@@ -124,8 +127,22 @@ pub fn entries(folder: &Path) -> Vec<PathBuf> {
 
 pub fn files_with_extension(folder: &Path, extension: &str) -> Vec<PathBuf> {
     let mut paths = entries(folder);
-    paths.retain(|path| path.extension().is_some_and(|found| found == extension));
+    paths.retain(|path| has_extension(path, extension));
     paths
+}
+
+/// The files of one kind at any depth, outside hidden and linked folders.
+pub fn files_under(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let is_hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    let inner = entries(folder).into_iter().filter(|path| path.is_dir() && !path.is_symlink() && !is_hidden(path));
+    files_with_extension(folder, extension)
+        .into_iter()
+        .chain(inner.flat_map(|path| files_under(&path, extension)))
+        .collect()
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found == extension)
 }
 
 /// Writes a file, and the folders that lead to it.

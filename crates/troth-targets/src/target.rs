@@ -131,7 +131,7 @@ impl Prepared {
                 }
                 self.programs.push(program);
             }
-            Err(cause) => match self.parts(job.loads) {
+            Err(cause) => match parts(job.loads) {
                 parts if parts.len() > 1 => {
                     parts.iter().for_each(|loads| self.place(&Job { loads, ..*job }, shapes, grants))
                 }
@@ -139,16 +139,13 @@ impl Prepared {
             },
         }
     }
+}
 
-    /// Splits bindings by their files, and for Go, whose build names each function, then by function.
-    fn parts<'a>(&self, loads: &[&'a Load]) -> Vec<Vec<&'a Load>> {
-        let files = |load: &Load| (load.function.file.clone(), load.receiver.as_ref().map(|maker| maker.file.clone()));
-        let by_file = grouped(loads.iter().copied(), files);
-        if by_file.len() == 1 && self.language == Language::Go {
-            return loads.iter().map(|&load| vec![load]).collect();
-        }
-        by_file.into_iter().map(|(_, loads)| loads).collect()
-    }
+/// Splits bindings by their files.
+fn parts<'a>(loads: &[&'a Load]) -> Vec<Vec<&'a Load>> {
+    let files =
+        |load: &Load| [Some(&load.function), load.receiver.as_ref()].map(|one| one.map(|one| one.module.clone()));
+    grouped(loads.iter().copied(), files).into_iter().map(|(_, loads)| loads).collect()
 }
 
 impl Compartment {

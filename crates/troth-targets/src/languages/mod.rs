@@ -8,13 +8,17 @@ macro_rules! worker_files {
 }
 
 mod command;
+mod companions;
+mod csharp;
+mod go;
+mod java;
 mod python;
 mod typescript;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::cache::{self, Build, Facts};
+use crate::cache::{self, Build, Facts, has_extension};
 use crate::protocol::{Hooks, Load, Reference};
 use crate::toolchain::{self, MissingToolchain};
 use crate::{Language, Settings};
@@ -36,7 +40,10 @@ pub fn support(language: Language) -> &'static Support {
     match language {
         Language::Python => &python::SUPPORT,
         Language::TypeScript => &typescript::SUPPORT,
-        _ => &command::SUPPORT,
+        Language::Java => &java::SUPPORT,
+        Language::Go => &go::SUPPORT,
+        Language::CSharp => &csharp::SUPPORT,
+        Language::Command => &command::SUPPORT,
     }
 }
 

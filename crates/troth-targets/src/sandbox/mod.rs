@@ -38,8 +38,14 @@ const INHERITED_VARIABLES: &[&str] = &["PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_
 /// How runtimes word each kind of denial, in lower case.
 const NETWORK_SIGNS: &[&str] =
     &["operation not permitted", "eperm", "socketexception", "name resolution", "eai_again", "unknownhost", "gaierror"];
-const FILE_SIGNS: &[&str] =
-    &["permission denied", "eacces", "accessdenied", "unable to open database", "readonly database"];
+const FILE_SIGNS: &[&str] = &[
+    "permission denied",
+    "eacces",
+    "accessdenied",
+    "unauthorizedaccess",
+    "unable to open database",
+    "readonly database",
+];
 const MEMORY_SIGNS: &[&str] =
     &["memoryerror", "out of memory", "outofmemory", "allocation failed", "cannot allocate memory"];
 

@@ -147,7 +147,9 @@ impl Fixture {
         let files = project.target().files();
         assert!(files.contains(&imported) && files.contains(&project.root.join(self.file)), "{files:?}");
         let text = fs::read_to_string(&imported).unwrap();
-        fs::write(&imported, format!("\u{feff}{}", text.replace("41", "42").replace('\n', "\r\n"))).unwrap();
+        // The Java compiler itself refuses a byte order mark.
+        let mark = if self.language == Language::Java { "" } else { "\u{feff}" };
+        fs::write(&imported, format!("{mark}{}", text.replace("41", "42").replace('\n', "\r\n"))).unwrap();
         assert_replies(&limit(), &["42"]);
         fs::write(&imported, text.replace("41", "41 (")).unwrap();
         assert_replies(&limit(), &["blocked: *imits.*"]);
@@ -206,4 +208,7 @@ macro_rules! hold_to_the_rules {
 hold_to_the_rules! {
     python: Python, "rules.py", "", "ValueError", "limits.py";
     typescript: TypeScript, "rules.ts", "", "RangeError", "limits.ts";
+    java: Java, "shop/Rules.java", "Rules.", "IllegalArgumentException", "shop/limits/Limits.java";
+    go: Go, "rules.go", "", "ErrNoSeats", "limits/limits.go";
+    csharp: CSharp, "Rules.cs", "Rules.", "ArgumentException", "Limits.cs";
 }

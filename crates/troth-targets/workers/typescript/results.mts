@@ -17,7 +17,8 @@ function integer(value: any): number | string {
   if (Number.isSafeInteger(value)) return value;
   const isExact = typeof value === "bigint" || (isObject(value) && /^-?\d+$/.test(textOf(value)));
   const whole = isExact ? BigInt(textOf(value)) : undefined;
-  return whole !== undefined && BigInt.asIntN(64, whole) === whole ? String(whole) : unfit("an exact 64-bit Int", value);
+  if (whole === undefined || BigInt.asIntN(64, whole) !== whole) unfit("an exact 64-bit Int", value);
+  return Number.isSafeInteger(Number(whole)) ? Number(whole) : String(whole);
 }
 
 function decimal(value: any): string {

@@ -1,0 +1,3 @@
+module troth.invalid/worker
+
+go 1.22

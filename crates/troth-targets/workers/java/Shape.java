@@ -1,0 +1,89 @@
+package troth.worker;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** A type of the spec. Each variant of an enum is a shape too, whose parts are its payload. */
+final class Shape {
+    enum Kind {
+        UNIT, BOOL, INT, FLOAT, DECIMAL, STRING, BYTES, DATE, INSTANT, DURATION, UUID,
+        LIST, SET, OPTION, MAP, TUPLE, RECORD, ENUM
+    }
+
+    Kind kind = Kind.TUPLE;
+    String name;
+    /** How the code writes a variant as text. */
+    String spelling;
+    final List<Shape> parts = new ArrayList<>();
+    final List<String> fieldNames = new ArrayList<>();
+    boolean hasPayloads;
+
+    static List<Shape> table(List<?> described) {
+        var shapes = new ArrayList<Shape>();
+        while (shapes.size() < described.size()) shapes.add(new Shape());
+        for (int index = 0; index < shapes.size(); index++) {
+            shapes.get(index).fill((Map<?, ?>) described.get(index), shapes);
+        }
+        return shapes;
+    }
+
+    static Shape at(Object index, List<Shape> shapes) {
+        return shapes.get(((Long) index).intValue());
+    }
+
+    /** What a name has in common across snake, camel and Pascal case. */
+    static String plain(String name) {
+        return name.replace("_", "").replace("-", "").toLowerCase(Locale.ROOT);
+    }
+
+    /** Where a name is in a list, exactly if possible, or -1. */
+    static int find(String name, List<String> names) {
+        int found = names.indexOf(name);
+        for (int index = 0; found < 0 && index < names.size(); index++) {
+            if (plain(names.get(index)).equals(plain(name))) found = index;
+        }
+        return found;
+    }
+
+    /** Which variant a constant, a class or a text of this name stands for, or -1. */
+    int variantNamed(String label) {
+        var names = new ArrayList<String>();
+        for (Shape variant : parts) {
+            names.addAll(List.of(variant.spelling, variant.name, name + variant.name, variant.name + name));
+        }
+        return Math.floorDiv(find(label, names), 4);
+    }
+
+    Shape part(int index) {
+        return parts.get(index);
+    }
+
+    void addFields(List<?> fields, List<Shape> shapes) {
+        for (Object field : fields) {
+            fieldNames.add((String) ((Map<?, ?>) field).get("name"));
+            parts.add(at(((Map<?, ?>) field).get("shape"), shapes));
+        }
+    }
+
+    private void fill(Map<?, ?> described, List<Shape> shapes) {
+        if (described.get("kind") instanceof String text) {
+            kind = Kind.valueOf(text.toUpperCase(Locale.ROOT));
+            name = kind.name().charAt(0) + text.substring(1);
+        }
+        if (described.get("name") instanceof String given) name = given;
+        spelling = described.get("spelling") instanceof String given ? given : name;
+        for (String key : List.of("item", "key", "value", "items", "payload")) {
+            if (described.get(key) instanceof Long index) parts.add(at(index, shapes));
+            if (described.get(key) instanceof List<?> indexes) for (Object index : indexes) parts.add(at(index, shapes));
+        }
+        if (described.get("fields") instanceof List<?> fields) addFields(fields, shapes);
+        for (Object one : described.get("variants") instanceof List<?> variants ? variants : List.of()) {
+            var variant = new Shape();
+            variant.fill((Map<?, ?>) one, shapes);
+            parts.add(variant);
+            hasPayloads |= !variant.parts.isEmpty();
+        }
+    }
+}
