@@ -14,9 +14,9 @@ use crate::z3::Effort;
 
 /// Short lists first. Longer ones are only for the boundaries that short ones cannot reach.
 const SCOPES: [Scope; 2] = [Scope::Small(3), Scope::Small(32)];
-/// A case costs one, and more if its terms are many or the solver cannot decide it.
+/// A case costs one, and more if the model is large or the solver cannot decide it.
 const BUDGET: usize = 4000;
-const TERMS_PER_COST: usize = 200;
+const SIZE_PER_COST: usize = 200;
 const UNDECIDED_COST: usize = 150;
 /// Of one site's evaluations, as in a loop.
 const MOST_SIGHTS: usize = 32;
@@ -58,7 +58,7 @@ impl Solver<'_> {
             unreachable!("it was set above")
         };
         let question = Question::new(&encoder, &inputs, run.accepted & run.stops.passed);
-        let cost = 1 + terms.count() / TERMS_PER_COST;
+        let cost = 1 + terms.count().max(encoder.steps) / SIZE_PER_COST;
         let variables = terms.variables_in(&inputs.arguments.iter().flat_map(Symbol::terms).collect::<Vec<_>>());
 
         // Every boundary gets an input before any gets several.

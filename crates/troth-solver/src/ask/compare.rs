@@ -5,7 +5,7 @@ use troth_sema::program::{FunctionId, Program};
 
 use super::{Question, Search};
 use crate::Solver;
-use crate::encode::{Calls, Encoder, Run, Stop, signature};
+use crate::encode::{Calls, Doubt, Encoder, Run, Stop, signature};
 use crate::term::{Term, Terms};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -94,7 +94,7 @@ impl Solver<'_> {
         first: Version,
         second: Version,
         arbitrary_calls: bool,
-        goal: impl for<'a> FnOnce(&mut Encoder<'a>, &Run<'a>, &Run<'a>) -> (Term<'a>, Vec<crate::encode::Doubt<'a>>),
+        goal: impl for<'a> FnOnce(&mut Encoder<'a>, &Run<'a>, &Run<'a>) -> (Term<'a>, Vec<Doubt<'a>>),
     ) -> Search {
         if signature(first.0, first.1) != signature(second.0, second.1) {
             return Search::Unknown(UNLIKE.into());

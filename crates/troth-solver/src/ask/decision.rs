@@ -7,7 +7,7 @@ use super::{Question, Search};
 use crate::Solver;
 use crate::encode::Encoder;
 use crate::term::{Term, Terms};
-use crate::z3::Effort;
+use crate::z3::{Answer, Effort};
 
 /// Rules are given by their index in the decision.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -44,6 +44,9 @@ impl Solver<'_> {
         let Some(ExprKind::Rules(rules)) = program[decision].body.as_ref().map(|body| &body.kind) else {
             return unknown("it has no rules".into());
         };
+        if program[decision].parameters.iter().any(|parameter| parameter.mutable) {
+            return unknown("one rule's condition may change what the next one reads".into());
+        }
         let terms = Terms::default();
         let mut encoder = Encoder::new(program, &terms, decision);
         let inputs = match encoder.inputs() {
@@ -101,7 +104,7 @@ impl Solver<'_> {
             (0..meets.len()).map(|rule| meets[rule] & terms.any(taken[..rule].iter().copied())).collect();
         let mut pairs = Vec::new();
         for (later, answer) in self.satisfy_each(question.exact(), &shadowed, Effort::Full).into_iter().enumerate() {
-            let crate::z3::Answer::Yes(mut model) = answer else { continue };
+            let Answer::Yes(mut model) = answer else { continue };
             match analysis.dead.iter_mut().find(|dead| dead.rule == later) {
                 Some(dead) => {
                     let earlier = taken.iter().position(|&taken| model.evaluate(taken).is(true));

@@ -133,8 +133,8 @@ impl<'a> Encoder<'a> {
                 let locals = self.frame.locals.clone();
                 let (_, stops) = self.attempt(|this| this.evaluate(operand));
                 self.frame.locals = locals;
-                for (stop, when) in stops.each.iter().filter(|(stop, _)| *stop != Stop::Fault) {
-                    self.stop_if(stop.clone(), *when)?;
+                for (stop, before, here) in stops.each.iter().filter(|(stop, ..)| *stop != Stop::Fault) {
+                    self.stop_if(stop.clone(), *before & *here)?;
                 }
                 Some(stops.any(|stop| *stop == Stop::Fault).into())
             }

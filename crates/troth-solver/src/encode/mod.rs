@@ -32,7 +32,7 @@ pub(crate) use run::{Inputs, Run, signature};
 pub(crate) use symbol::Symbol;
 pub(crate) use watch::{Sight, Site, Watch};
 
-use crate::term::{Term, Terms};
+use crate::term::{TOO_LARGE, Term, Terms};
 
 /// The value of an expression. `None` when no run gets past it.
 type Flow<'a> = Option<Symbol<'a>>;
@@ -60,7 +60,8 @@ pub(crate) enum Stop {
 /// The ways in which a piece of code stops, of which at most one holds.
 #[derive(Clone)]
 pub(crate) struct Stops<'a> {
-    each: Vec<(Stop, Term<'a>)>,
+    /// Each stop, that no earlier one held, and its own condition.
+    each: Vec<(Stop, Term<'a>, Term<'a>)>,
     /// None has held so far.
     pub passed: Term<'a>,
 }
@@ -71,7 +72,10 @@ impl<'a> Stops<'a> {
     }
 
     pub fn any(&self, test: impl Fn(&Stop) -> bool) -> Term<'a> {
-        self.passed.terms.any(self.each.iter().filter(|(stop, _)| test(stop)).map(|(_, when)| *when))
+        // Among neighbours it does not matter which comes first, and that keeps the term small.
+        let terms = self.passed.terms;
+        let runs = self.each.chunk_by(|a, b| test(&a.0) == test(&b.0)).filter(|run| test(&run[0].0));
+        terms.any(runs.map(|run| run[0].1 & terms.any(run.iter().map(|(_, _, here)| *here))))
     }
 
     pub fn failed(&self) -> Term<'a> {
@@ -79,8 +83,8 @@ impl<'a> Stops<'a> {
     }
 
     pub fn gave_up(&self) -> impl Iterator<Item = Doubt<'a>> {
-        self.each.iter().filter_map(|(stop, when)| match stop {
-            Stop::GaveUp(reason) => Some(Doubt { reason: reason.clone(), when: *when }),
+        self.each.iter().filter_map(|(stop, before, here)| match stop {
+            Stop::GaveUp(reason) => Some(Doubt { reason: reason.clone(), when: *before & *here }),
             _ => None,
         })
     }
@@ -122,7 +126,7 @@ pub(crate) struct Encoder<'a> {
     /// That the innermost attempt is made.
     attempted: Term<'a>,
     stops: Stops<'a>,
-    steps: usize,
+    pub steps: usize,
     /// The types of the inputs being made, outermost first.
     nested: Vec<TypeId>,
     asserted: Term<'a>,
@@ -178,7 +182,7 @@ impl<'a> Encoder<'a> {
     fn stop_if(&mut self, stop: Stop, condition: Term<'a>) -> Option<()> {
         if !condition.is(false) {
             let here = self.called & self.frame.path & condition;
-            self.stops.each.push((stop, self.stops.passed & here));
+            self.stops.each.push((stop, self.stops.passed, here));
             self.stops.passed = self.stops.passed & !here;
         }
         (!condition.is(true)).then_some(())
@@ -208,7 +212,7 @@ impl<'a> Encoder<'a> {
     fn spend(&mut self, steps: usize) -> Option<()> {
         self.steps += steps;
         if self.steps > STEPS || self.terms.count() > TERMS {
-            self.give_up("it is too large to put to the solver")?;
+            self.give_up(TOO_LARGE)?;
         }
         Some(())
     }

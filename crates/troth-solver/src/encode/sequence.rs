@@ -3,7 +3,7 @@
 //! A `filter` leaves gaps rather than moving items, so a sum over its result stays a flat sum.
 
 use super::Symbol;
-use crate::term::{Op, Term, Terms};
+use crate::term::{Bounds, Op, Term, Terms};
 
 #[derive(Clone)]
 pub(crate) struct Sequence<'a> {
@@ -39,7 +39,7 @@ impl<'a> Sequence<'a> {
         };
         let [len, _] = last.operands::<1>(Op::Not)?[0].operands(Op::AtMost)?;
         let is_prefix = self.slots.iter().enumerate().all(|(index, (present, _))| *present == len.above(index));
-        is_prefix.then(|| len.clamped(crate::term::Bounds::new(0, self.slots.len())))
+        is_prefix.then(|| len.clamped(Bounds::new(0, self.slots.len())))
     }
 
     pub fn len(&self) -> Term<'a> {

@@ -20,6 +20,8 @@ pub(crate) use model::Model;
 pub(crate) use regex::{ALIKE_FROM, is_encodable};
 pub(crate) use smt::Script;
 
+pub(crate) const TOO_LARGE: &str = "it is too large to put to the solver";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Sort {
     Bool,

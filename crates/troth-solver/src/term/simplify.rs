@@ -5,8 +5,9 @@ use std::ops::{Add, BitAnd, BitOr, Mul, Neg, Not, Sub};
 use num_bigint::BigInt;
 use num_integer::Integer;
 use troth_library::Native;
+use troth_sema::program::BinaryOp;
 
-use super::{Bounds, Node, Op, Sort, Term, Terms, bounds, fold};
+use super::{Bounds, Constant, Node, Op, Sort, Term, Terms, bounds, fold};
 
 impl Terms {
     pub fn apply<'a>(&'a self, op: Op, parts: &[Term<'a>]) -> Term<'a> {
@@ -32,6 +33,8 @@ fn simplify<'a>(op: Op, parts: &[Term<'a>]) -> Option<Term<'a>> {
         }
         (Op::AtMost, &[a, b]) if a == b || a.bounds().high <= b.bounds().low => Some(terms.truth(true)),
         (Op::AtMost, &[a, b]) if a.bounds().low > b.bounds().high => Some(terms.truth(false)),
+        // Identity lets the solver put the constant in the other's place.
+        (Op::Float(BinaryOp::Equal), &[a, b]) if is_ordinary(a) || is_ordinary(b) => Some(a.same(b)),
         (Op::Divide, &[a, b]) if b.as_i64() == Some(1) => Some(a),
         (Op::Modulo, &[_, b]) if b.as_i64() == Some(1) => Some(terms.int(0)),
         (Op::Divide | Op::Modulo, &[a, b]) if a.bounds().low >= BigInt::ZERO && a.bounds().high < b.bounds().low => {
@@ -41,6 +44,11 @@ fn simplify<'a>(op: Op, parts: &[Term<'a>]) -> Option<Term<'a>> {
         (Op::Concat, &[a, b]) if b.bounds().high == BigInt::ZERO => Some(a),
         _ => None,
     }
+}
+
+/// Whether it is a constant float that equals itself and nothing else.
+fn is_ordinary(float: Term) -> bool {
+    matches!(float.constant(), Some(Constant::Float(bits)) if f64::from_bits(bits).abs() > 0.0)
 }
 
 fn commutative<'a>(op: Op, a: Term<'a>, b: Term<'a>) -> Option<Term<'a>> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::Z3;
 use super::process::{Process, garbled};
-use crate::term::{Model, Script, Term};
+use crate::term::{Model, Script, TOO_LARGE, Term};
 
 /// One thread's line to z3.
 pub struct Solver<'z> {
@@ -27,6 +27,8 @@ pub(crate) enum Effort {
     Slight,
 }
 
+/// In bytes. z3 does not count all the work of reading a script toward its limit.
+const LARGEST_SCRIPT: usize = 600_000;
 const UNDECIDED: &str = "the solver could not decide it within its limit";
 /// After this many undecided cases, the rest of a query is left undecided too.
 const UNDECIDED_CASES: usize = 3;
@@ -72,6 +74,9 @@ impl<'z> Solver<'z> {
     fn query<'a>(&mut self, given: Term<'a>, cases: &[Term<'a>], limit: u32) -> Vec<Answer> {
         let script = Script::of(given, cases);
         let commands = commands(&script, cases.len(), limit);
+        if script.text.len() > LARGEST_SCRIPT {
+            return commands.iter().map(|_| Answer::Unknown(TOO_LARGE.into())).collect();
+        }
         let question = commands.concat();
         let read = |replies: &str| {
             let answers = replies.lines().map(|reply| read(reply, &script).ok_or_else(|| garbled(reply)));

@@ -64,6 +64,7 @@ fn undecided(solver: &mut Solver, source: &str, parameters: &str, inputs: &[Vec<
     verdicts.collect()
 }
 
+/// `TROTH_TEST_PROGRAMS` asks for more of them.
 #[test]
 fn generated_programs() {
     on_large_stack(|| {
@@ -208,7 +209,6 @@ fn natives_and_operators() {
         let mut solver = z3.solver();
         let mut open = Vec::new();
         for (parameters, source) in operations() {
-            let started = std::time::Instant::now();
             let spec = Spec::new(&source);
             let mut inputs = drawn(&spec, spec.function(Sample::ENTRY), 6);
             let decimal = |text| Value::from(troth_library::Decimal::parse(text).unwrap());
@@ -229,9 +229,6 @@ fn natives_and_operators() {
                 _ => Vec::new(),
             });
             open.extend(undecided(&mut solver, &source, parameters, &inputs));
-            if started.elapsed().as_millis() > 600 {
-                eprintln!("SLOW {:?} {source}", started.elapsed());
-            }
         }
         assert!(open.is_empty(), "{}", open.concat());
     });

@@ -41,9 +41,7 @@ fn a_rule_that_cannot_be_encoded_is_not_called_dead() {
 
 fn boundaries(source: &str, name: &str) -> Vec<Vec<Value>> {
     let spec = Spec::new(source);
-    let started = std::time::Instant::now();
     let inputs = z3().solver().boundary_inputs(&spec.program, spec.function(name));
-    eprintln!("SLOW {name} {:?} {}", started.elapsed(), inputs.len());
     assert!(inputs.iter().all(|arguments| matches!(spec.run(spec.function(name), arguments), Step::Done(_))));
     inputs
 }

@@ -25,7 +25,6 @@ fn check(text: &str) {
                 None if spec.program[function].kind == FunctionKind::Check => (Goal::Check, expected),
                 None => (Goal::Contract, expected),
             };
-            let started = std::time::Instant::now();
             let verdict = match solver.prove(&spec.program, function, goal) {
                 Proof::Proved { contracts_used } if contracts_used.is_empty() => "proved".into(),
                 Proof::Proved { contracts_used } => {
@@ -41,9 +40,6 @@ fn check(text: &str) {
                 Proof::Vacuous => "vacuous".into(),
                 Proof::Unknown(reason) => format!("unknown: {reason}"),
             };
-            if started.elapsed().as_millis() > 300 {
-                eprintln!("SLOW {:?} {source}", started.elapsed());
-            }
             if !verdict.starts_with(expected) {
                 wrong.push(format!("line {line}: {source}\n  expected {expected}\n  got {verdict}\n"));
             }
