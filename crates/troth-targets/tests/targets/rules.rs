@@ -113,8 +113,11 @@ impl Fixture {
         project.bind(&self.reference("visit"), "-> int");
         project.bind(&self.reference("book"), "seats: int -> int").raises = vec!["Other".into(), self.refusal.into()];
         project.bind(&self.reference("unruly"), "n: int -> int");
+        let checked = project.bind(&self.reference("checked"), "n: int -> int");
+        (checked.fallible, checked.raises) = (true, vec!["TooFew".into()]);
         let worker = &mut project.target().connect();
 
+        assert_replies(&call(worker, 5, &["4", "0"], true), &["4", "refused: Some(0) *"]);
         assert_eq!(worker.status(0), Ok(Loaded { has_receiver: true }));
         assert_eq!(worker.status(2), Ok(Loaded { has_receiver: false }));
         assert_replies(&call(worker, 0, &["", ""], true), &["1", "1"]);

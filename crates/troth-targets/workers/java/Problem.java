@@ -40,7 +40,7 @@ final class Problem extends RuntimeException {
 
     /** An `Err` that the code returned. */
     static Problem returned(Object error, List<?> raises) {
-        int index = error instanceof Enum<?> constant ? raises.indexOf(constant.name()) : named(error, raises);
+        int index = error instanceof Enum<?> constant ? Shape.find(constant.name(), raises.stream().map(String::valueOf).toList()) : named(error, raises);
         return new Problem("refused", shortened(String.valueOf(error)), index);
     }
 

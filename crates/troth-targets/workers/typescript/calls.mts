@@ -62,7 +62,9 @@ export async function prepare(request: Load, reset: Hook | undefined): Promise<{
   const [decode, encode] = await withModulesLoaded(() => {
     const declared = signature(found.path, request.function.name, found.value === undefined);
     const decoder = new Arguments(request.within !== null).forCall(request.function.name, declared, request.parameters);
-    return [decoder, new Results(found.path).encoder(request.result, part(declared, 0))] as const;
+    const results = new Results(found.path);
+    const returned = part(declared, 0);
+    return [decoder, request.fallible ? results.outcome(request.result, returned, request.raises) : results.encoder(request.result, returned)] as const;
   });
   const width = request.parameters.length;
 

@@ -1,7 +1,7 @@
 // Builds functions that turn what the code returns into wire values. Declared types only help to tell variants apart.
 
 import { alternatives, type Declared, labels, named, part, tagOf, UNKNOWN } from "./declared.mjs";
-import { show, Unfit } from "./problems.mjs";
+import { problem, show, Unfit } from "./problems.mjs";
 import { counterpart, describe, isPlain, plain, shapes, spellings, TAGS, tyingKnots } from "./spec.mjs";
 import type { Convert, EnumShape, RecordShape, ScalarKind, Shape, Variant } from "./spec.mjs";
 
@@ -72,6 +72,23 @@ export class Results {
 
   /** `path` is the bound module, where an enum is looked for by name if the result's type is left to inference. */
   constructor(private readonly path: string) {}
+
+  /** Opens a returned `{ ok: true, value }` or `{ kind: "Ok", value }`. A returned error is a refusal. */
+  outcome(index: number, declared: Declared, raises: string[]): Convert {
+    const shape = shapes[index];
+    const ownNames = ("fields" in shape ? shape.fields : "variants" in shape ? shape.variants : []).map(({ name }) => plain(name));
+    if (ownNames.some((name) => ["ok", "err", "value", "error"].includes(name))) return this.encoder(index, declared);
+    const success = alternatives(declared).find((option) => labels(option).some((label) => ["ok", "true"].includes(plain(label))));
+    const encode = this.encoder(index, success?.members.find(({ name }) => name === "value")?.declared() ?? declared);
+    const labelOf = (value: any) => plain(String(isObject(value) ? (TAGS.map((tag) => value[tag]).find(Boolean) ?? value.constructor?.name) : value));
+    return (value) => {
+      const label = !isObject(value) ? "" : typeof value.ok === "boolean" ? (value.ok ? "ok" : "err") : labelOf(value);
+      if (label !== "err") return encode(label === "ok" ? value.value : value);
+      const error = value.error ?? value.value;
+      const place = raises.findIndex((name) => plain(name) === labelOf(error));
+      return { ...problem("refused", show(error)), raises: place < 0 ? undefined : place };
+    };
+  }
 
   encoder(index: number, declared: Declared): Convert {
     const shape = shapes[index];

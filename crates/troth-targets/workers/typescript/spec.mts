@@ -21,6 +21,7 @@ export type Load = {
   receiver: Reference | null;
   parameters: Field[];
   result: number;
+  fallible: boolean;
   raises: string[];
   within: number | null;
 };

@@ -6,7 +6,7 @@ from . import loading, problems
 from .arguments import Builder
 from .hints import Hint
 from .problems import GENERATED, Blocked
-from .results import encoder
+from .results import encoder, outcome_encoder
 from .slots import MORE_POSITIONAL, parameters
 from .spec import is_plain, shapes
 
@@ -145,6 +145,8 @@ def compile_loop(request: Shape, function: object, slots: list[Slot], begin: Cal
             build.append(f"built{place} = {value}")
         passed.append(prefix + (value if value in names else f"built{place}"))
     result, encode = shapes[request["result"]], encoder(request["result"])
+    if request["fallible"]:
+        encode = outcome_encoder(result, encode, request["raises"])
     variants = result["variants"] if result["kind"] == "enum" and is_plain(result) else []
     builder.scope.update(
         vars(problems),

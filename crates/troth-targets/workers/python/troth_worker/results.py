@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .problems import Unfit
+from .problems import Unfit, problem
 from .spec import counterpart, describe, is_plain, plain, shapes, spellings
 
 TYPE_CHECKING = False
@@ -32,6 +32,24 @@ def encoder(index: int) -> Encoder:
         shape = shapes[index]
         encoders[index] = SCALARS.get(shape["kind"]) or COMPOSITES[shape["kind"]](shape)
     return encoders[index]
+
+
+def outcome_encoder(shape: Shape, encode: Encoder, raises: list[str]) -> Encoder:
+    """Opens a returned `Ok`. A returned `Err` is a refusal."""
+    own_names = {shape.get("name"), *(variant["name"] for variant in shape.get("variants", ()))}
+    wrappers = {"Ok", "Success", "Err", "Failure"} - own_names
+
+    def encode_outcome(value: Any) -> Any:
+        if type(value).__name__ not in wrappers:
+            return encode(value)
+        held: Any = next(iter(payload_of(value, [])), None)
+        if type(value).__name__ in ("Ok", "Success"):
+            return encode(held)
+        name = held.name if hasattr(type(held), "__members__") else held if type(held) is str else type(held).__name__
+        places = [index for index, wanted in enumerate(raises) if plain(wanted) == plain(name)]
+        return {**problem("refused", repr(held)), "raises": places[0] if places else None}
+
+    return encode_outcome
 
 
 def is_number(value: object) -> bool:
