@@ -10,6 +10,8 @@ use crate::style::{self, BAD, BOLD, DIM, GAP, GOOD, columns, counted, number, pa
 
 /// With more checks than this, those that pass with nothing to note are counted and not listed.
 const MOST_LISTED: usize = 60;
+/// In bytes.
+const LONGEST_TEST: usize = 2_000;
 const LABEL_WIDTH: usize = 10;
 
 pub fn checks(rows: &[Row], is_verbose: bool) -> String {
@@ -90,7 +92,8 @@ fn details(row: &Row) -> String {
     out += &if is_deep { stack(&row.stack) } else { String::new() };
     out.extend(row.notes.iter().map(|note| labelled("note", note)));
     out += &labelled("repeat", row.repeat.as_deref().unwrap_or_default());
-    out + &labelled("as a test", row.test.as_deref().unwrap_or_default())
+    let test = row.test.as_deref().map(|test| if test.len() > LONGEST_TEST { "too long to show; see --json" } else { test });
+    out + &labelled("as a test", test.unwrap_or_default())
 }
 
 pub fn stack(places: &[Place]) -> String {

@@ -16,7 +16,7 @@ use crate::plan::{Job, Plan};
 use crate::run::Defect;
 
 /// The most of one value that a message shows, in bytes. The counterexample in JSON is always whole.
-const ROOM: usize = 2_000;
+const ROOM: usize = 400;
 
 /// Fills in the row of a job that failed on these arguments.
 pub(crate) fn failure(

@@ -117,7 +117,7 @@ impl<'p> Host<'p> {
         cases: &[Case],
         tally: &mut Tally,
     ) -> Result<(), (usize, Stop)> {
-        match trial.job.lane {
+        match trial.job.lane.filter(|_| !cases.is_empty()) {
             Some(lane) => self.run_on_lane(machine, trial, lane, cases, tally),
             None => (cases.iter().enumerate()).try_for_each(|(index, case)| {
                 self.run_on_model(machine, trial, case.as_ref(), tally).map_err(|stop| (index, stop))

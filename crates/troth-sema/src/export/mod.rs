@@ -5,6 +5,7 @@ mod types;
 
 use rustc_hash::FxHashMap;
 use troth_syntax::Span;
+use troth_syntax::tree::Clause;
 
 use crate::body::{self, CallSite, Template};
 use crate::declare::{Context, DeclarationId, Source};
@@ -56,8 +57,11 @@ impl<'a, 'c> Exporter<'a, 'c> {
     pub fn export_declarations(&mut self) {
         let declared = (0..self.context.declarations.len() as u32).map(DeclarationId);
         for id in declared.clone() {
-            if !self.context[id].is_generic() {
-                self.instance(id, &[], None);
+            let declaration = self.context[id];
+            let mut clauses = declaration.function().into_iter().flat_map(|function| function.clauses);
+            // A contract gets its check even where nothing calls the function, with `Int` for each type parameter.
+            if !declaration.is_generic() || clauses.any(|clause| matches!(clause, Clause::Ensures(_))) {
+                self.instance(id, &vec![TypeId::INT; declaration.environment.generics.len()], None);
             }
         }
         self.pending.reverse();

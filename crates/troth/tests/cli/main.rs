@@ -1,0 +1,8 @@
+//! The commands, as a user meets them.
+
+mod docs;
+mod project;
+mod report;
+mod search;
+#[path = "../support/mod.rs"]
+mod support;

@@ -1,0 +1,61 @@
+//! Seeds, threads and saved failures.
+
+use std::collections::BTreeMap;
+
+use serde_json::json;
+
+use crate::support::Folder;
+
+const CHALLENGES: &str = include_str!("../specs/search/challenges.troth");
+
+#[test]
+fn each_shrinking_challenge_has_one_answer_for_nearly_every_seed() {
+    let answers = |seed: u64| {
+        let run = Folder::with(&[("a.troth", CHALLENGES)]).troth(&format!("test --seed {seed}"));
+        run.rows().iter().map(|row| (row["name"].to_string(), row["counterexample"].clone())).collect::<Vec<_>>()
+    };
+    // The test of that spec holds the default seed to the listed answers.
+    let listed = answers(424_242);
+    let mut misses: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for seed in 1..=100 {
+        for (name, answer) in answers(seed).into_iter().filter(|answer| !listed.contains(answer)) {
+            misses.entry(name).or_default().push(format!("seed {seed}: {answer}"));
+        }
+    }
+    assert!(misses.values().all(|seeds| seeds.len() <= 1), "{misses:#?}");
+}
+
+#[test]
+fn the_report_is_the_same_at_any_thread_count() {
+    let spec = r#"
+property "rare" (a: Int in 0..=1_000_000, b: Int in 0..=1_000_000) { assert (a * 31 + b * 17) % 200_003 != 77_777 }
+property "choosy" (items: List[Int]) { assume items.len() % 3 == 1; assert not items.is_empty() }"#;
+    let report = |jobs| Folder::with(&[("a.troth", spec)]).troth(&format!("test --cases 300000 --jobs {jobs}")).report;
+    let alone = report(1);
+    assert_eq!((&alone["summary"]["failed"], &alone["summary"]["tested"]), (&json!(1), &json!(1)));
+    assert!(alone["checks"][1]["cases"].as_u64() >= Some(300_000));
+    [2, 7].into_iter().for_each(|jobs| assert_eq!(report(jobs), alone));
+}
+
+const NEEDLE: &str = "property \"needle\" (n: Int in 0..=9_999) { assert n * 7 % 10_007 != 1_234 }";
+
+#[test]
+fn a_saved_failure_is_a_value_so_it_survives_a_wider_range() {
+    let folder = Folder::with(&[("a.troth", NEEDLE)]);
+    let found = folder.troth("test").exits(1).rows()[0]["counterexample"].clone();
+    assert_eq!(folder.read(".troth/.gitignore"), "*\n");
+    folder.replace("a.troth", "0..=9_999", "0..=999_999_999_999");
+    folder.troth("test --cases 1").exits(1).has(json!({"counterexample": found, "notes": {"any": "~saved"}}));
+    folder.replace("a.troth", "0..=999_999_999_999", "0..=9");
+    folder.troth("test").exits(0);
+}
+
+#[test]
+fn the_first_format_of_saved_failures_opens_and_a_damaged_one_is_harmless() {
+    let folder = Folder::with(&[("a.troth", &NEEDLE.replace("9_999", "999_999_999_999"))]);
+    let name = ".troth/failures/needle-00000000.json";
+    folder.write(name, r#"{"format": "troth-failures/1", "inputs": [{"n": "text"}, {"n": 4465}]}"#);
+    folder.troth("test --cases 1").exits(1);
+    folder.write(name, "{\"format\": \"troth-fai");
+    folder.troth("test --cases 1").exits(0);
+}
