@@ -92,7 +92,8 @@ fn details(row: &Row) -> String {
     out += &if is_deep { stack(&row.stack) } else { String::new() };
     out.extend(row.notes.iter().map(|note| labelled("note", note)));
     out += &labelled("repeat", row.repeat.as_deref().unwrap_or_default());
-    let test = row.test.as_deref().map(|test| if test.len() > LONGEST_TEST { "too long to show; see --json" } else { test });
+    let test =
+        row.test.as_deref().map(|test| if test.len() > LONGEST_TEST { "too long to show; see --json" } else { test });
     out + &labelled("as a test", test.unwrap_or_default())
 }
 

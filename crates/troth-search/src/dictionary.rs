@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use troth_library::{Decimal, Text, Value, time};
 use troth_runtime::Machine;
-use troth_sema::program::{ExprKind, FunctionId, FunctionKind, Literal, Pattern, TypeId};
+use troth_sema::program::{Expr, ExprKind, FunctionId, FunctionKind, Literal, Pattern, TypeId};
 
 use crate::hints::evaluate;
 use crate::node::Shape;
@@ -14,39 +14,47 @@ use crate::range::Range;
 pub(crate) const LONGEST: i64 = 4096;
 /// Where integer types of other languages end.
 const WIDTHS: [u32; 6] = [7, 8, 15, 31, 32, 53];
+const UNITS_OF_TIME: [i64; 4] = [time::MICROS_PER_DAY, 3_600_000_000, 60_000_000, 1_000_000];
 /// The turn of a century, leap days, and the end of 32-bit time.
 const DAYS: [&str; 7] =
     ["1900-03-01", "2000-01-01", "2000-02-29", "2024-02-29", "2024-12-31", "2027-01-31", "2038-01-19"];
 
+type Constants = BTreeSet<(TypeId, Value)>;
+
 pub(crate) struct Dictionary {
-    constants: BTreeSet<(TypeId, Value)>,
+    constants: Constants,
+    /// Those that the logic uses, as opposed to the bounds of types.
+    thresholds: Constants,
     pub texts: Vec<Text>,
 }
 
 impl Dictionary {
     pub fn of(machine: &mut Machine, functions: &[FunctionId]) -> Dictionary {
         let program = machine.program();
-        let mut constants = BTreeSet::new();
+        let (mut constants, mut thresholds) = (Constants::new(), Constants::new());
         for &id in functions.iter().filter(|&&id| program[id].kind != FunctionKind::Library) {
-            program[id].walk(&mut |expr| match &expr.kind {
-                ExprKind::Literal(literal) => constants.extend(literal_constant(literal)),
-                ExprKind::Match { arms, .. } => {
-                    arms.iter().for_each(|arm| pattern_constants(&arm.pattern, &mut constants))
-                }
-                // Such as `date("2027-01-31")`, `days(30)` and `60 * 60`.
-                ExprKind::Call { arguments, .. } if is_time(expr.ty) && arguments.iter().all(is_literal) => {
-                    constants.extend(evaluate(machine, id, expr).map(|value| (expr.ty, value)));
-                }
-                ExprKind::Binary { op, left, right }
-                    if !op.is_comparison() && is_literal(left) && is_literal(right) =>
-                {
-                    constants.extend(evaluate(machine, id, expr).map(|value| (expr.ty, value)));
-                }
-                _ => {}
-            });
+            let function = &program[id];
+            for condition in &function.requires {
+                collect(machine, id, &condition.holds, &mut constants);
+            }
+            for logic in function.body.iter().chain(function.ensures.iter().map(|condition| &condition.holds)) {
+                collect(machine, id, logic, &mut thresholds);
+            }
         }
+        constants.extend(thresholds.iter().cloned());
         let texts = constants.iter().filter(|(ty, _)| *ty == TypeId::STRING).map(|(_, text)| text.text().clone());
-        Dictionary { texts: texts.collect(), constants }
+        Dictionary { texts: texts.collect(), constants, thresholds }
+    }
+
+    /// The distances worth putting between two numbers of a type.
+    pub fn gaps(&self, ty: TypeId, shape: &Shape) -> Vec<Value> {
+        let places = match shape {
+            Shape::Word { .. } => None,
+            Shape::Decimal { places, .. } => *places,
+            _ => return Vec::new(),
+        };
+        let gaps = self.thresholds.iter().flat_map(|(of, value)| distances(*of, value, ty));
+        gaps.flat_map(|gap| neighbours(ty, &gap, places)).collect::<BTreeSet<Value>>().into_iter().collect()
     }
 
     /// The values, or lengths, that a node should be sure to try.
@@ -77,7 +85,38 @@ impl Dictionary {
     }
 }
 
-fn is_literal(expr: &troth_sema::program::Expr) -> bool {
+fn collect<'p>(machine: &mut Machine<'p>, function: FunctionId, root: &'p Expr, constants: &mut Constants) {
+    root.walk(&mut |expr| match &expr.kind {
+        ExprKind::Literal(literal) => constants.extend(literal_constant(literal)),
+        ExprKind::Match { arms, .. } => arms.iter().for_each(|arm| pattern_constants(&arm.pattern, constants)),
+        // Such as `date("2027-01-31")`, `days(30)` and `60 * 60`.
+        ExprKind::Call { arguments, .. } if is_time(expr.ty) && arguments.iter().all(is_literal) => {
+            constants.extend(evaluate(machine, function, expr).map(|value| (expr.ty, value)));
+        }
+        ExprKind::Binary { op, left, right } if !op.is_comparison() && is_literal(left) && is_literal(right) => {
+            constants.extend(evaluate(machine, function, expr).map(|value| (expr.ty, value)));
+        }
+        _ => {}
+    });
+}
+
+/// A constant as a distance between two values of a type. A bare number may count any unit of time.
+fn distances(from: TypeId, value: &Value, between: TypeId) -> Vec<Value> {
+    match (from, between) {
+        (TypeId::INT, _) if value.word() == 0 => Vec::new(),
+        (TypeId::INT, TypeId::DATE) | (TypeId::DURATION, TypeId::INSTANT | TypeId::DURATION) => vec![value.clone()],
+        (TypeId::DURATION, TypeId::DATE) => vec![(value.word() / time::MICROS_PER_DAY).into()],
+        (TypeId::INT, TypeId::INSTANT | TypeId::DURATION) => {
+            UNITS_OF_TIME.iter().filter_map(|unit| unit.checked_mul(value.word())).map(Value::from).collect()
+        }
+        (TypeId::INT | TypeId::DECIMAL, TypeId::INT | TypeId::DECIMAL) => {
+            Vec::from_iter(converted(from, value, between))
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn is_literal(expr: &Expr) -> bool {
     matches!(expr.kind, ExprKind::Literal(_))
 }
 
@@ -95,7 +134,7 @@ fn literal_constant(literal: &Literal) -> Option<(TypeId, Value)> {
     }
 }
 
-fn pattern_constants(pattern: &Pattern, constants: &mut BTreeSet<(TypeId, Value)>) {
+fn pattern_constants(pattern: &Pattern, constants: &mut Constants) {
     match pattern {
         Pattern::Literal(literal) => constants.extend(literal_constant(literal)),
         Pattern::Range { low, high } => constants.extend([low, high].map(|&end| (TypeId::INT, end.into()))),

@@ -65,7 +65,7 @@ impl Generator {
 
     /// How many cases it takes to try each boundary and constant of every number several times.
     pub fn cases_for_boundaries(&self) -> u64 {
-        let most = self.nodes.iter().map(|node| node.landmarks.len()).max().unwrap_or(0);
+        let most = self.nodes.iter().map(|node| node.landmarks.len().max(2 * node.gaps.len())).max().unwrap_or(0);
         most as u64 * random::CASES_PER_LANDMARK
     }
 }

@@ -19,11 +19,13 @@ pub(crate) struct Node {
     pub filters: Vec<Entry>,
     /// Boundaries, and the program's constants and their neighbours: of the number, or of the length.
     pub landmarks: Vec<Value>,
+    /// Distances from an earlier number of its type that the program may care about, as in `today - sent > days(30)`.
+    pub gaps: Vec<Value>,
 }
 
 impl Node {
     pub fn new(ty: TypeId, shape: Shape) -> Node {
-        Node { ty, shape, choices: None, repairs: Vec::new(), filters: Vec::new(), landmarks: Vec::new() }
+        Node { ty, shape, choices: None, repairs: vec![], filters: vec![], landmarks: vec![], gaps: vec![] }
     }
 
     /// Whether whatever its shape gives is right.

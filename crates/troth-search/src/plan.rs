@@ -79,6 +79,7 @@ impl<'p> Planner<'_, 'p> {
             choices: hints.choices,
             repairs: hints.repairs,
             landmarks: self.dictionary.landmarks(ty, &shape),
+            gaps: self.dictionary.gaps(ty, &shape),
             ..Node::new(ty, shape)
         };
         Ok(id)

@@ -16,9 +16,8 @@ fn main() {
     let list = |folder: &Path| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect::<Vec<_>>();
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/specs");
     let specs = list(&root).into_iter().flat_map(|folder| list(&folder));
-    let trial = |spec: PathBuf| {
-        Trial::test(spec.strip_prefix(&root).unwrap().display().to_string(), move || Ok(run(&spec)?))
-    };
+    let trial =
+        |spec: PathBuf| Trial::test(spec.strip_prefix(&root).unwrap().display().to_string(), move || Ok(run(&spec)?));
     let trials = specs.filter(|path| path.extension().is_some_and(|end| end == "troth")).map(trial).collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
@@ -38,7 +37,8 @@ fn run(spec: &Path) -> Result<(), String> {
         format!("expected {pattern}\namong {rows}")
     });
     let is_surprise = |row: &&Json| row["status"] != "PASS" && !expected.iter().any(|pattern| matches(pattern, row));
-    let problems: Vec<_> = unmet.chain(run.rows().iter().filter(is_surprise).map(|row| format!("unexpected {row}"))).collect();
+    let problems: Vec<_> =
+        unmet.chain(run.rows().iter().filter(is_surprise).map(|row| format!("unexpected {row}"))).collect();
     if problems.is_empty() { Ok(()) } else { Err(problems.join("\n\n")) }
 }
 

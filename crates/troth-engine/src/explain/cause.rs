@@ -37,7 +37,10 @@ pub(crate) fn cause(project: &Project, failure: &Failure) -> String {
                 || program.checks.iter().any(|check| check.function == innermost && check.kind == CheckKind::Never);
             let verdict = if is_never() { "is true, and must never be" } else { "is false" };
             let message = message.as_ref().map(|message| format!("{message}: ")).unwrap_or_default();
-            let values = operands.iter().filter(|shown| shown.label != *condition).map(|shown| (excerpt(project, shown.label), shown.ty, &shown.value));
+            let values = operands
+                .iter()
+                .filter(|shown| shown.label != *condition)
+                .map(|shown| (excerpt(project, shown.label), shown.ty, &shown.value));
             let (values, contrast) = (table(program, values), unequal(project, *condition, operands));
             format!("{message}`{}` {verdict}{values}{}", excerpt(project, *condition), contrast.unwrap_or_default())
         }

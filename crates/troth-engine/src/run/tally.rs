@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use troth_evidence::{Basis, Origin, Row, Status};
+use troth_evidence::{Basis, Kind, Origin, Row, Status};
 use troth_library::Value;
 use troth_syntax::{Sources, Span};
 
@@ -85,7 +85,7 @@ impl Tally {
             return row.ends(Status::Inconclusive, reasons.join("\n"));
         }
         row.notes.extend(reasons);
-        if self.asserted == 0 && !row.kind.is_derived() {
+        if self.asserted == 0 && !row.kind.is_derived() && row.kind != Kind::Fuzz {
             row.ends(Status::Inconclusive, "it ran no assertion");
         } else if !idle_rules.is_empty() && !row.kind.is_example() {
             row.ends(Status::Inconclusive, idle_rules.join("\n"));

@@ -4,7 +4,8 @@ mod dice;
 mod pattern;
 mod text;
 
-use troth_library::{Decimal, List, Text, Value};
+use troth_library::{Decimal, List, Rounding, Text, Value};
+use troth_sema::program::TypeId;
 
 use crate::build::Source;
 use crate::dictionary::{Dictionary, LONGEST};
@@ -24,9 +25,9 @@ pub(crate) struct Random<'a> {
     /// In a tour, the seed and how many tours came before.
     tour: Option<(u64, u64)>,
     numbers_drawn: u64,
-    /// The last few, so that later numbers can land on or beside them.
-    words: [i64; 4],
-    decimal: Decimal,
+    /// The last two integers, dates and times, so that later ones can land on or beside them.
+    words: [[Option<i64>; 2]; 3],
+    decimal: Option<Decimal>,
     float: f64,
     text: Text,
     /// About how many leaves the part in hand may have.
@@ -40,10 +41,10 @@ impl<'a> Random<'a> {
         Random {
             dice: Dice::new(seed, index),
             dictionary,
-            tour: (index % TOUR_EVERY == 0).then_some((seed, index / TOUR_EVERY)),
+            tour: index.is_multiple_of(TOUR_EVERY).then_some((seed, index / TOUR_EVERY)),
             numbers_drawn: 0,
-            words: [0; 4],
-            decimal: Decimal::ZERO,
+            words: [[None; 2]; 3],
+            decimal: None,
             float: 0.0,
             text: Text::new(),
             room: 2 * LONGEST as usize,
@@ -89,10 +90,22 @@ impl<'a> Random<'a> {
             11 => (earlier, 0),
             _ => (earlier, self.offset(4)),
         };
-        let fits = |word: &i64| (low..=high).contains(word);
-        let near = from.checked_add(offset).filter(fits).or_else(|| from.checked_sub(offset).filter(fits));
-        near.unwrap_or_else(|| self.dice.between(low, high))
+        step(from, offset, low, high).unwrap_or_else(|| self.dice.between(low, high))
     }
+
+    /// For some strategies, a distance to keep from an earlier number, and whether to go above it.
+    #[inline(always)]
+    fn gap<'n>(&mut self, strategy: u64, node: &'n Node) -> Option<(&'n Value, bool)> {
+        let roll = (matches!(strategy, 4..=6) && !node.gaps.is_empty()).then(|| self.dice.roll())?;
+        Some((&node.gaps[Dice::scale(roll, node.gaps.len() as u64) as usize], roll.is_multiple_of(2)))
+    }
+}
+
+/// Goes by `offset`, or the other way if that leaves the range.
+#[inline(always)]
+fn step(from: i64, offset: i64, low: i64, high: i64) -> Option<i64> {
+    let fits = |word: &i64| (low..=high).contains(word);
+    from.checked_add(offset).filter(fits).or_else(|| from.checked_sub(offset).filter(fits))
 }
 
 impl Source for Random<'_> {
@@ -105,28 +118,43 @@ impl Source for Random<'_> {
 
     #[inline(always)]
     fn word(&mut self, low: i64, high: i64, node: &Node, grains: &[i64]) -> i64 {
+        let family = if grains.is_empty() { usize::from(node.ty == TypeId::DATE) } else { 2 };
+        let [last, before] = self.words[family];
         let word = match self.strategy(node).map(Value::word) {
             Ok(mark) => mark.clamp(low, high),
             Err(strategy) => {
-                let earlier = self.words[(self.numbers_drawn.wrapping_sub(1 + strategy / 13) % 4) as usize];
-                let word = self.spread(strategy, low, high, earlier);
-                let grain = if grains.is_empty() { 1 } else { *self.dice.pick(grains) };
-                if grain == 1 { word } else { (word - word % grain).clamp(low, high) }
+                let earlier = if strategy % 3 == 0 { before.or(last) } else { last };
+                let apart = earlier.zip(self.gap(strategy, node)).and_then(|(earlier, (gap, is_above))| {
+                    step(earlier, if is_above { gap.word() } else { gap.word().wrapping_neg() }, low, high)
+                });
+                apart.unwrap_or_else(|| {
+                    let word = self.spread(strategy, low, high, earlier.unwrap_or(0));
+                    let grain = if grains.is_empty() { 1 } else { *self.dice.pick(grains) };
+                    if grain == 1 { word } else { (word - word % grain).clamp(low, high) }
+                })
             }
         };
-        self.words[(self.numbers_drawn % 4) as usize] = word;
+        self.words[family] = [Some(word), last];
         word
     }
 
     fn decimal(&mut self, range: &DecimalRange, places: Option<u32>, node: &Node) -> Option<Decimal> {
         let strategy = match self.strategy(node).map(Value::decimal) {
             Ok(mark) if range.contains(mark) => {
-                self.decimal = mark;
-                return Some(mark);
+                self.decimal = Some(mark);
+                return self.decimal;
             }
             strategy => strategy.err().unwrap_or(0),
         };
         let most = places.unwrap_or(Decimal::DIGITS);
+        if let Some((earlier, (gap, is_above))) = self.decimal.zip(self.gap(strategy, node))
+            && let Ok(apart) = earlier.plus(if is_above { gap.decimal() } else { -gap.decimal() })
+            && range.contains(apart)
+            && apart.places() <= most
+        {
+            self.decimal = Some(apart);
+            return self.decimal;
+        }
         let wanted = match self.dice.below(8) {
             0 => 0,
             1 => self.dice.below(u64::from(most) + 1) as u32,
@@ -140,12 +168,12 @@ impl Source for Random<'_> {
         let units = if is_wide && (strategy < 2 || narrow(low) == narrow(high)) {
             self.dice.wide_between(low, high)
         } else {
-            let earlier =
-                self.decimal.round(scale, troth_library::Rounding::TowardZero).units_at(scale).map_or(0, narrow);
+            let earlier = self.decimal.and_then(|earlier| earlier.round(scale, Rounding::TowardZero).units_at(scale));
+            let earlier = earlier.map_or(0, narrow);
             self.spread(if is_wide { strategy.max(7) } else { strategy }, narrow(low), narrow(high), earlier).into()
         };
-        self.decimal = Decimal::new(units, scale)?;
-        Some(self.decimal)
+        self.decimal = Decimal::new(units, scale);
+        self.decimal
     }
 
     fn float(&mut self, low: f64, high: f64, node: &Node) -> f64 {
@@ -228,7 +256,7 @@ impl Source for Random<'_> {
     #[inline]
     fn repeated(&mut self, siblings: usize) -> Option<usize> {
         let roll = if siblings == 0 { return None } else { self.dice.roll() };
-        (roll % 16 == 0 && self.tour.is_none()).then(|| Dice::scale(roll, siblings as u64) as usize)
+        (roll.is_multiple_of(16) && self.tour.is_none()).then(|| Dice::scale(roll, siblings as u64) as usize)
     }
 
     #[inline(always)]

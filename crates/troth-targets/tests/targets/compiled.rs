@@ -10,10 +10,20 @@ use crate::support::Project;
 fn java_runs_from_a_class_path_and_a_broken_file_blocks_only_itself() {
     let mut project = Project::new(Language::Java);
     project.write("lib/Fees.java", "package acme; public class Fees { static long of(long n) { return n + 1; } static int of(int n) { return 0; } }");
-    assert!(Command::new("javac").args(["-d", "classes", "lib/Fees.java"]).current_dir(&project.root).status().unwrap().success());
+    assert!(
+        Command::new("javac")
+            .args(["-d", "classes", "lib/Fees.java"])
+            .current_dir(&project.root)
+            .status()
+            .unwrap()
+            .success()
+    );
     project.write("Broken.java", "class Broken { static int one() { return missing; } }");
     project.write("Model.java", "record Money(String text) { public String toString() { return text; } }");
-    project.write("Till.java", "class Till { static Money same(Money money) { return money; } static int small(int n) { return n; } }");
+    project.write(
+        "Till.java",
+        "class Till { static Money same(Money money) { return money; } static int small(int n) { return n; } }",
+    );
     project.settings.paths.push("classes".into());
     project.check(&[
         ("acme.Fees.of", "n: int -> int", "1", "2"),
@@ -27,7 +37,9 @@ fn java_runs_from_a_class_path_and_a_broken_file_blocks_only_itself() {
 fn a_csharp_project_builds_with_its_references_and_is_not_written_to() {
     let mut project = Project::new(Language::CSharp);
     let csproj = |items: &str| {
-        format!(r#"<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net10.0</TargetFramework></PropertyGroup><ItemGroup>{items}</ItemGroup></Project>"#)
+        format!(
+            r#"<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net10.0</TargetFramework></PropertyGroup><ItemGroup>{items}</ItemGroup></Project>"#
+        )
     };
     project.write("Core/Core.csproj", &csproj(""));
     project.write("Core/Rates.cs", "public static class Rates { public static decimal Tax() => 0.2m; }");
@@ -45,7 +57,10 @@ fn a_csharp_project_builds_with_its_references_and_is_not_written_to() {
 #[test]
 fn go_calls_unexported_code_in_a_command_with_no_module() {
     let mut project = Project::new(Language::Go);
-    project.write("main.go", "package main\nfunc main() { panic(1) }\nfunc half(n uint8) (uint8, bool) { return n / 2, n%2 == 0 }\n");
+    project.write(
+        "main.go",
+        "package main\nfunc main() { panic(1) }\nfunc half(n uint8) (uint8, bool) { return n / 2, n%2 == 0 }\n",
+    );
     project.check(&[
         ("main.go:half", "n: int -> option(int)", "8", "4"),
         ("main.go:half", "n: int -> option(int)", "7", "null"),

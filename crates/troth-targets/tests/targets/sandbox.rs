@@ -29,7 +29,10 @@ fn the_environment_is_inherited_only_by_grant() {
     let mut project = project();
     let row = |expected| [("code.py:variable", "name: string -> option(string)", r#""CARGO_PKG_NAME""#, expected)];
     project.check(&row("null"));
-    project.settings.bindings.insert("variable".into(), Grants { pass_env: vec!["CARGO_PKG_NAME".into()], ..Grants::default() });
+    project
+        .settings
+        .bindings
+        .insert("variable".into(), Grants { pass_env: vec!["CARGO_PKG_NAME".into()], ..Grants::default() });
     project.check(&row(r#""troth-targets""#));
 }
 

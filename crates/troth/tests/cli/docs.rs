@@ -34,7 +34,10 @@ fn the_readme_finds_the_planted_bug_and_its_fix_passes() {
     let readme = fs::read_to_string(repository().join("README.md")).unwrap();
     let shown = readme.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
     for line in shown.lines().map(|line| line.split(" (").next().unwrap()).filter(|line| line.trim() != "...") {
-        assert!(failure.replace("examples/refunds/", "").contains(&line.replace("examples/refunds/", "")), "{line}\n{failure}");
+        assert!(
+            failure.replace("examples/refunds/", "").contains(&line.replace("examples/refunds/", "")),
+            "{line}\n{failure}"
+        );
     }
     folder.replace("shop/refunds.py", ">= RETURN_WINDOW", "> RETURN_WINDOW");
     folder.troth("test").exits(0).has(json!({"kind": "conformance", "target": "python", "status": "PASS"}));

@@ -1,6 +1,7 @@
 //! The commands, as a user meets them.
 
 mod docs;
+mod frameworks;
 mod project;
 mod report;
 mod search;

@@ -48,7 +48,9 @@ fn files_saved_on_windows_read_the_same() {
 fn the_project_is_found_from_a_folder_inside_it() {
     let test = "use shop.rates.{RATE}\ntest \"rate\" { assert RATE == 20 }";
     let folder = Folder::with(&[("troth.toml", ""), ("shop/rates.troth", "pub const RATE = 20"), ("t/a.troth", test)]);
-    Run::of(folder.command("test").current_dir(folder.path().join("shop"))).exits(0).has(json!({"file": "../t/a.troth"}));
+    Run::of(folder.command("test").current_dir(folder.path().join("shop")))
+        .exits(0)
+        .has(json!({"file": "../t/a.troth"}));
 }
 
 #[test]
@@ -61,15 +63,23 @@ fn a_nested_project_is_left_out_aloud() {
 #[test]
 fn evidence_runs_wherever_it_is_and_whatever_is_selected() {
     let claim = "guarantee \"sums hold\" verify by test \"two and two\"";
-    let folder = Folder::with(&[("a.troth", claim), ("b.troth", "test \"two and two\" { assert 2 + 2 == 5 }\ntest \"x\" { assert true }")]);
-    folder.troth("test a.troth --pattern sums").exits(1).has(json!({"name": "sums hold", "status": "FAIL"})).lacks(json!({"name": "x"}));
+    let folder = Folder::with(&[
+        ("a.troth", claim),
+        ("b.troth", "test \"two and two\" { assert 2 + 2 == 5 }\ntest \"x\" { assert true }"),
+    ]);
+    folder
+        .troth("test a.troth --pattern sums")
+        .exits(1)
+        .has(json!({"name": "sums hold", "status": "FAIL"}))
+        .lacks(json!({"name": "x"}));
     folder.replace("a.troth", "two and two", "two");
     folder.troth("test a.troth").exits(2);
 }
 
 #[test]
 fn shadows_run_dependencies_first_and_before_main() {
-    let library = "pub fn twice(n: Int) -> Int { n * 2 }\nshadow twice { assert twice(2) == 5 }\ntest \"t\" { assert false }";
+    let library =
+        "pub fn twice(n: Int) -> Int { n * 2 }\nshadow twice { assert twice(2) == 5 }\ntest \"t\" { assert false }";
     let app = "use library.{twice}\nfn main() -> Int { four(3) }\nfn four(n: Int) -> Int { twice(twice(n)) }\nshadow four { assert four(1) == 4 }";
     let folder = Folder::with(&[("library.troth", library), ("app.troth", app)]);
     let run = folder.troth("test app.troth").exits(1);

@@ -74,7 +74,7 @@ fn bytes_of(bytes: Bytes) -> Int ensures result < 3 { bytes.len() }
 
 #[test]
 fn a_large_report_arrives_whole_through_a_slow_pipe() {
-    let spec: String = (0..12_000).map(|n| format!("test \"case {n}\" {{ assert {n} >= 0 }}\n")).collect();
+    let spec: String = (0..16_000).map(|n| format!("test \"case {n}\" {{ assert {n} >= 0 }}\n")).collect();
     let folder = Folder::with(&[("a.troth", &spec)]);
     let mut child = folder.command("test --json").stdout(Stdio::piped()).spawn().unwrap();
     let (mut pipe, mut text) = (child.stdout.take().unwrap(), Vec::new());
@@ -82,6 +82,6 @@ fn a_large_report_arrives_whole_through_a_slow_pipe() {
         std::thread::sleep(std::time::Duration::from_millis(2));
     }
     assert!(child.wait().unwrap().success() && text.len() > 2_000_000);
-    assert_eq!(serde_json::from_slice::<serde_json::Value>(&text).unwrap()["summary"]["tested"], 12_000);
+    assert_eq!(serde_json::from_slice::<serde_json::Value>(&text).unwrap()["summary"]["tested"], 16_000);
     assert!(folder.text("test").lines().count() < 5);
 }

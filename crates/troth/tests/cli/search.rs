@@ -28,7 +28,7 @@ fn each_shrinking_challenge_has_one_answer_for_nearly_every_seed() {
 #[test]
 fn the_report_is_the_same_at_any_thread_count() {
     let spec = r#"
-property "rare" (a: Int in 0..=1_000_000, b: Int in 0..=1_000_000) { assert (a * 31 + b * 17) % 200_003 != 77_777 }
+property "rare" (a: Int in 0..=1_000_000, b: Int in 0..=1_000_000) { assert (a * 31 + b * 17) % 20_011 != 7_777 }
 property "choosy" (items: List[Int]) { assume items.len() % 3 == 1; assert not items.is_empty() }"#;
     let report = |jobs| Folder::with(&[("a.troth", spec)]).troth(&format!("test --cases 300000 --jobs {jobs}")).report;
     let alone = report(1);
@@ -53,7 +53,7 @@ fn a_saved_failure_is_a_value_so_it_survives_a_wider_range() {
 #[test]
 fn the_first_format_of_saved_failures_opens_and_a_damaged_one_is_harmless() {
     let folder = Folder::with(&[("a.troth", &NEEDLE.replace("9_999", "999_999_999_999"))]);
-    let name = ".troth/failures/needle-00000000.json";
+    let name = ".troth/failures/needle-96d750bb.json";
     folder.write(name, r#"{"format": "troth-failures/1", "inputs": [{"n": "text"}, {"n": 4465}]}"#);
     folder.troth("test --cases 1").exits(1);
     folder.write(name, "{\"format\": \"troth-fai");

@@ -1,0 +1,1 @@
+"""Times Troth beside its peers."""

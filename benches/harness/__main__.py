@@ -1,0 +1,30 @@
+import argparse
+import os
+import platform
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from . import properties, startup
+from .table import Line, show
+
+# Each is given an empty folder to work in.
+WORKLOADS: dict[str, Callable[[Path], Iterator[Line]]] = {
+    "startup": startup.small_and_large,
+    "rerun": startup.rerun,
+    "model": properties.on_the_model,
+    "python": properties.on_python,
+    "typescript": properties.on_typescript,
+    "memory": properties.memory,
+}
+
+parser = argparse.ArgumentParser(prog="benches/run")
+parser.add_argument("names", nargs="*", metavar="WORKLOAD", help=f"any of {', '.join(WORKLOADS)} (default: all)")
+names: list[str] = parser.parse_args().names
+if unknown := set(names) - set(WORKLOADS):
+    parser.error(f"no workload is named {', '.join(sorted(unknown))}")
+
+print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
+for name in names or WORKLOADS:
+    with tempfile.TemporaryDirectory() as folder:
+        show(name, WORKLOADS[name](Path(folder)))
