@@ -56,7 +56,8 @@ def read(annotation: Any, namespace: Namespace) -> Hint:
         return annotation
     if isinstance(annotation, str) or hasattr(annotation, "__forward_arg__"):
         return read(evaluate(getattr(annotation, "__forward_arg__", annotation), namespace), namespace)
-    origin, arguments = getattr(annotation, "__origin__", None), getattr(annotation, "__args__", ())
+    origin = getattr(annotation, "__origin__", None)
+    arguments: tuple[Any, ...] = getattr(annotation, "__args__", ())
     form = getattr(origin, "_name", None)
     if hasattr(annotation, "__metadata__"):
         return read(origin, namespace)
