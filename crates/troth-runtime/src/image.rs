@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use troth_library::{Text, Value};
-use troth_sema::program::{ConditionKind, Expr, FunctionId, LocalId, Program, TypeId};
+use troth_sema::program::{ConditionKind, Expr, Function, FunctionId, LocalId, Program, TypeId};
 use troth_syntax::Span;
 
-use crate::Frame;
 use crate::op::{Extent, Op, Register};
+use crate::{Frame, Watchlist};
 
 /// One set of implementations, such as the Python that a spec binds. The host gives the numbers their meaning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -81,6 +81,24 @@ pub(crate) enum Unit<'p> {
     },
 }
 
+/// What code is compiled from.
+#[derive(Clone, Copy)]
+pub(crate) struct Source<'p> {
+    pub program: &'p Program,
+    pub externals: &'p Externals,
+    pub watchlist: Option<&'p Watchlist>,
+    /// Functions that stand in for the program's own.
+    pub patches: &'p [(FunctionId, Function)],
+    /// Whether a constant's value may be written into the code that uses it, where no probe or patch can reach it.
+    pub folds_constants: bool,
+}
+
+impl<'p> Source<'p> {
+    pub fn function(&self, id: FunctionId) -> &'p Function {
+        self.patches.iter().find(|(patched, _)| *patched == id).map_or(&self.program[id], |(_, patch)| patch)
+    }
+}
+
 pub(crate) struct Pending<'p> {
     pub code: u32,
     pub function: FunctionId,
@@ -100,7 +118,6 @@ pub(crate) enum Stop {
 
 pub(crate) struct Image<'p> {
     pub program: &'p Program,
-    pub externals: &'p Externals,
     pub ops: Vec<Op>,
     /// Where each instruction came from.
     pub origins: Vec<Frame>,
@@ -112,15 +129,13 @@ pub(crate) struct Image<'p> {
     pub item_rules: Vec<(Frame, Flavor)>,
     pub memo_count: u32,
     pub constant_memos: FxHashMap<FunctionId, u32>,
-    pub pending: Vec<Pending<'p>>,
     functions: FxHashMap<(FunctionId, Flavor), u32>,
 }
 
 impl<'p> Image<'p> {
-    pub fn new(program: &'p Program, externals: &'p Externals) -> Image<'p> {
+    pub fn new(program: &'p Program) -> Image<'p> {
         Image {
             program,
-            externals,
             ops: Vec::new(),
             origins: Vec::new(),
             codes: Vec::new(),
@@ -130,26 +145,79 @@ impl<'p> Image<'p> {
             item_rules: Vec::new(),
             memo_count: 0,
             constant_memos: FxHashMap::default(),
-            pending: Vec::new(),
             functions: FxHashMap::default(),
         }
     }
 
-    /// The function's code, which is queued for compiling if it is new.
-    pub fn function(&mut self, function: FunctionId, flavor: Flavor) -> u32 {
+    /// The function's code, which is added to `pending` if it is new.
+    pub fn function(&mut self, function: FunctionId, flavor: Flavor, pending: &mut Vec<Pending>) -> u32 {
         if let Some(&code) = self.functions.get(&(function, flavor)) {
             return code;
         }
-        let code = self.queue(function, flavor, Unit::Function);
+        let code = self.queue(function, flavor, Unit::Function, pending);
         self.functions.insert((function, flavor), code);
         code
     }
 
-    pub fn queue(&mut self, function: FunctionId, flavor: Flavor, unit: Unit<'p>) -> u32 {
+    pub fn queue<'u>(
+        &mut self,
+        function: FunctionId,
+        flavor: Flavor,
+        unit: Unit<'u>,
+        pending: &mut Vec<Pending<'u>>,
+    ) -> u32 {
         let code = add(&mut self.codes, Code::default());
-        self.pending.push(Pending { code, function, flavor, unit });
+        pending.push(Pending { code, function, flavor, unit });
         code
     }
+
+    /// The code that the function has so far on the model, to be compiled again.
+    pub fn compiled(&self, function: FunctionId) -> impl Iterator<Item = Pending<'static>> {
+        let flavors = (0..8).map(|bits| Flavor {
+            lane: None,
+            explain: bits & 1 != 0,
+            in_contract: bits & 2 != 0,
+            rule_name: bits & 4 != 0,
+        });
+        flavors.filter_map(move |flavor| {
+            Some(Pending { code: *self.functions.get(&(function, flavor))?, function, flavor, unit: Unit::Function })
+        })
+    }
+
+    pub fn size(&self) -> Size {
+        let Image { ops, codes, constants, stops, notes, item_rules, functions, .. } = self;
+        Size {
+            tables: [ops.len(), codes.len(), constants.len(), stops.len(), notes.len(), item_rules.len()],
+            functions: functions.len(),
+            memos: self.memo_count,
+        }
+    }
+
+    /// Forgets all that was compiled since it had this size.
+    pub fn shrink_to(
+        &mut self,
+        Size { tables: [ops, codes, constants, stops, notes, item_rules], functions, memos }: Size,
+    ) {
+        self.ops.truncate(ops);
+        self.origins.truncate(ops);
+        self.codes.truncate(codes);
+        self.constants.truncate(constants);
+        self.stops.truncate(stops);
+        self.notes.truncate(notes);
+        self.item_rules.truncate(item_rules);
+        if self.functions.len() > functions {
+            self.functions.retain(|_, code| (*code as usize) < codes);
+        }
+        if std::mem::replace(&mut self.memo_count, memos) > memos {
+            self.constant_memos.retain(|_, memo| *memo < memos);
+        }
+    }
+}
+
+pub(crate) struct Size {
+    tables: [usize; 6],
+    functions: usize,
+    memos: u32,
 }
 
 /// Adds to a table, and gives the index.

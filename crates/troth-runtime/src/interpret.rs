@@ -6,7 +6,7 @@ use troth_sema::program::{BinaryOp, FunctionId};
 use crate::fiber::{Fiber, Position, Registers, bits, make_room};
 use crate::image::Image;
 use crate::op::{Bank, Extent, Op, Part, Register};
-use crate::show;
+use crate::{Sightings, show};
 
 /// Why the loop ended. The fiber then stands just after the instruction that ended it.
 pub(crate) enum Pause {
@@ -22,7 +22,10 @@ pub(crate) enum Pause {
 #[derive(Default)]
 pub(crate) struct Memory {
     pub memos: Vec<Option<Value>>,
+    /// The memos that hold a value.
+    pub remembered: Vec<u32>,
     pub probes: Vec<bool>,
+    pub sightings: Sightings,
 }
 
 pub(crate) fn interpret(image: &Image, memory: &mut Memory, fiber: &mut Fiber) -> Pause {
@@ -226,13 +229,21 @@ pub(crate) fn interpret(image: &Image, memory: &mut Memory, fiber: &mut Fiber) -
                     pc = to as usize;
                 }
             }
-            Op::Remember { src, memo } => memory.memos[memo as usize] = Some(r.peek(src)),
+            Op::Remember { src, memo } => {
+                memory.memos[memo as usize] = Some(r.peek(src));
+                memory.remembered.push(memo);
+            }
 
             Op::Catch { to } => fiber.catches.push((Position { pc: to, ..frame }, callers.len())),
             Op::EndCatch => _ = fiber.catches.pop(),
             Op::Reject => break Pause::Rejected,
             Op::Asserted => fiber.asserted = true,
             Op::Probe { probe } => memory.probes[probe as usize] = true,
+            Op::Mark { mark } => memory.sightings.count(mark),
+            Op::Follow { turn, truth, to } => {
+                word!(turn) = memory.sightings.follow(word!(turn) as u32, truth).into();
+                pc = to as usize;
+            }
             Op::Forget { first, end } => fiber.notes.retain(|(note, _)| !(first..end).contains(note)),
             Op::Note { src, note } => {
                 fiber.notes.retain(|(earlier, _)| *earlier != note);

@@ -14,8 +14,10 @@ pub mod json;
 mod machine;
 mod op;
 pub mod show;
+mod watch;
 
 pub use failure::{Cause, Failure, Frame, Shown};
 pub use fiber::{Fiber, Limits};
 pub use image::{Entry, Externals, Flavor, LaneId};
 pub use machine::{Machine, Step};
+pub use watch::{Sightings, Turn, Watchlist};

@@ -1,13 +1,13 @@
 //! Starts, runs and resumes cases.
 
 use troth_library::{Fault, Value};
-use troth_sema::program::{Expr, FunctionId, FunctionKind, LocalId, Program};
+use troth_sema::program::{Expr, Function, FunctionId, FunctionKind, LocalId, Program};
 
 use crate::fiber::{Fiber, Limits};
-use crate::image::{Entry, Externals, Flavor, Image, Stop, Unit};
+use crate::image::{Entry, Externals, Flavor, Image, Pending, Source, Stop, Unit};
 use crate::interpret::{Memory, Pause, interpret};
 use crate::op::Op;
-use crate::{Cause, Failure, Frame, Shown, compile};
+use crate::{Cause, Failure, Frame, Shown, Sightings, Watchlist, compile};
 
 /// How many frames a trace keeps at each end.
 const TRACE_ENDS: usize = 6;
@@ -24,6 +24,7 @@ pub enum Step {
 }
 
 pub struct Machine<'p> {
+    source: Source<'p>,
     image: Image<'p>,
     memory: Memory,
     /// For [`Machine::evaluate`].
@@ -32,7 +33,24 @@ pub struct Machine<'p> {
 
 impl<'p> Machine<'p> {
     pub fn new(program: &'p Program, externals: &'p Externals, limits: Limits) -> Machine<'p> {
-        Machine { image: Image::new(program, externals), memory: Memory::default(), spare: Fiber::new(limits) }
+        let source = Source { program, externals, watchlist: None, patches: &[], folds_constants: true };
+        Machine { source, image: Image::new(program), memory: Memory::default(), spare: Fiber::new(limits) }
+    }
+
+    /// Makes a new machine fit for [`Machine::patched`].
+    pub fn patchable(mut self) -> Machine<'p> {
+        self.source.folds_constants = false;
+        self
+    }
+
+    /// Makes a new machine note its [`Machine::sightings`].
+    pub fn watching(mut self, watchlist: &'p Watchlist) -> Machine<'p> {
+        (self.source.watchlist, self.memory.sightings) = (Some(watchlist), Sightings::for_watchlist(watchlist));
+        self.patchable()
+    }
+
+    pub fn sightings(&mut self) -> &mut Sightings {
+        &mut self.memory.sightings
     }
 
     pub fn program(&self) -> &'p Program {
@@ -40,23 +58,46 @@ impl<'p> Machine<'p> {
     }
 
     pub fn function(&mut self, function: FunctionId, flavor: Flavor) -> Entry {
-        let code = self.image.function(function, flavor);
-        self.compiled(code)
+        let mut pending = Vec::new();
+        let code = self.image.function(function, flavor, &mut pending);
+        self.compile(self.source, pending);
+        Entry { code, checked: true }
     }
 
     /// An expression within `function`, on the model, as a function of the given locals.
-    pub fn fragment(&mut self, function: FunctionId, expr: &'p Expr, parameters: Vec<LocalId>) -> Entry {
-        let code = self.image.queue(function, Flavor::default(), Unit::Fragment { expr, parameters });
-        self.compiled(code)
+    pub fn fragment(&mut self, function: FunctionId, expr: &Expr, parameters: Vec<LocalId>) -> Entry {
+        let mut pending = Vec::new();
+        let code = self.image.queue(function, Flavor::default(), Unit::Fragment { expr, parameters }, &mut pending);
+        self.compile(self.source, pending);
+        Entry { code, checked: true }
     }
 
-    fn compiled(&mut self, code: u32) -> Entry {
-        while let Some(pending) = self.image.pending.pop() {
-            compile::compile(&mut self.image, pending);
+    /// Runs `work` with these functions in place of the model's own. It may use only entries that were made before.
+    pub fn patched<T>(&mut self, patches: &[(FunctionId, Function)], work: impl FnOnce(&mut Self) -> T) -> T {
+        let size = self.image.size();
+        let pending: Vec<_> = patches.iter().flat_map(|(function, _)| self.image.compiled(*function)).collect();
+        let originals: Vec<_> =
+            pending.iter().map(|unit| (unit.code as usize, self.image.codes[unit.code as usize].clone())).collect();
+        self.compile(Source { patches, ..self.source }, pending);
+        self.forget_constants();
+        let result = work(self);
+        self.image.shrink_to(size);
+        originals.into_iter().for_each(|(index, code)| self.image.codes[index] = code);
+        self.forget_constants();
+        result
+    }
+
+    /// Makes each constant be computed again when it is next used.
+    pub fn forget_constants(&mut self) {
+        self.memory.remembered.drain(..).for_each(|memo| self.memory.memos[memo as usize] = None);
+    }
+
+    fn compile<'s>(&mut self, source: Source<'s>, mut pending: Vec<Pending<'s>>) {
+        while let Some(next) = pending.pop() {
+            compile::compile(&mut self.image, source, next, &mut pending);
         }
-        self.memory.memos.resize(self.image.memo_count as usize, None);
+        self.memory.memos.resize(self.memory.memos.len().max(self.image.memo_count as usize), None);
         self.memory.probes.resize(self.image.item_rules.len() * 2, false);
-        Entry { code, checked: true }
     }
 
     /// Runs a new case on `fiber`.

@@ -319,6 +319,15 @@ pub enum Op {
     Probe {
         probe: u32,
     },
+    Mark {
+        mark: u32,
+    },
+    /// Moves `turn` on by the value of a condition, and jumps.
+    Follow {
+        turn: Word,
+        truth: bool,
+        to: Label,
+    },
     /// Forgets these notes, as an assertion starts.
     Forget {
         first: u32,
@@ -345,6 +354,7 @@ impl Op {
             | Op::Loop { to, .. }
             | Op::Step { to, .. }
             | Op::Recall { to, .. }
+            | Op::Follow { to, .. }
             | Op::Catch { to } => Some(to),
             _ => None,
         }

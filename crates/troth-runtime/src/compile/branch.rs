@@ -7,15 +7,17 @@ use super::Compiler;
 use crate::image::add;
 use crate::op::{Bank, Label, Op, Outcomes, Register, Word};
 
-impl<'p> Compiler<'_, 'p> {
+impl<'p> Compiler<'_, '_, 'p> {
     /// Jumps if `condition` is `when`, and otherwise goes on.
     pub(super) fn branch(&mut self, condition: &'p Expr, when: bool, to: Label) {
         let mark = self.top;
         self.at(condition.span, |this| {
-            if this.context.noting || !this.branch_on_operator(condition, when, to) {
-                let truth = this.operand(condition).index;
-                this.jump_in_range(truth, 0, 0, !when, to);
-            }
+            this.watch_branch(condition, (when, to), |this, when, to| {
+                if this.context.noting || !this.branch_on_operator(condition, when, to) {
+                    let truth = this.operand(condition).index;
+                    this.jump_in_range(truth, 0, 0, !when, to);
+                }
+            });
         });
         self.top = mark;
     }
@@ -23,7 +25,9 @@ impl<'p> Compiler<'_, 'p> {
     /// The value of a comparison or a logical operator.
     pub(super) fn truth(&mut self, condition: &'p Expr, dst: Register) {
         let (otherwise, end) = (self.label(), self.label());
-        self.branch_on_operator(condition, false, otherwise);
+        self.watch_branch(condition, (false, otherwise), |this, when, to| {
+            _ = this.branch_on_operator(condition, when, to)
+        });
         self.load(dst, true.into());
         self.emit(Op::Jump { to: end });
         self.place_label(otherwise);

@@ -10,7 +10,7 @@ use crate::op::{Bank, Extent, Op, Register, Slot};
 /// In expressions.
 const SMALL_FUNCTION: usize = 24;
 
-impl<'p> Compiler<'_, 'p> {
+impl<'p> Compiler<'_, '_, 'p> {
     pub(super) fn call(&mut self, id: FunctionId, arguments: &'p [Expr], dst: Register) {
         let function = &self.program[id];
         let flavor = Flavor { rule_name: false, ..self.flavor };
@@ -45,7 +45,7 @@ impl<'p> Compiler<'_, 'p> {
     }
 
     fn call_code(&mut self, id: FunctionId, flavor: Flavor, arguments: &'p [Expr], dst: Register) {
-        let code = self.image.function(id, flavor);
+        let code = self.image.function(id, flavor, self.pending);
         let parameters = &self.program[id].parameters;
         let changed = arguments.iter().zip(parameters).enumerate().filter(|(_, (_, parameter))| parameter.mutable);
         let places: Vec<_> = changed.map(|(index, (place, _))| (index, self.place(place, arguments))).collect();
@@ -86,7 +86,7 @@ impl<'p> Compiler<'_, 'p> {
     /// Runs the validator, if there is one, on the fields of the record or variant in `slot`.
     pub(super) fn validate(&mut self, ty: TypeId, variant: u32, slot: Slot) {
         let Some(validator) = self.program[ty].validator(variant) else { return };
-        let code = self.image.function(validator, Flavor::default());
+        let code = self.image.function(validator, Flavor::default(), self.pending);
         let base = Extent { words: self.word(), values: self.slot() };
         for (index, field) in self.program[ty].parts(variant).into_iter().enumerate() {
             let dst = self.register_for(field);
@@ -141,7 +141,8 @@ impl<'p> Compiler<'_, 'p> {
             self.scoped(|this| this.local(capture, slot));
         }
         let flavor = Flavor { rule_name: false, ..self.flavor };
-        let code = self.image.queue(self.scope().id, flavor, Unit::Closure { parameters, body, captures, result });
+        let unit = Unit::Closure { parameters, body, captures, result };
+        let code = self.image.queue(self.scope().id, flavor, unit, self.pending);
         self.emit(Op::Construct { dst: dst.index, variant: code, first, end: self.top.values });
     }
 

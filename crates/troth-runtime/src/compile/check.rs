@@ -7,7 +7,7 @@ use crate::Frame;
 use crate::image::{Stop, add};
 use crate::op::{Op, Register};
 
-impl<'p> Compiler<'_, 'p> {
+impl<'p> Compiler<'_, '_, 'p> {
     pub(super) fn assert(&mut self, condition: &'p Expr, message: Option<&'p Expr>) {
         self.emit(Op::Asserted);
         let (forget, first) = (self.here() as usize, self.image.notes.len() as u32);

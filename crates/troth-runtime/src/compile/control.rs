@@ -6,7 +6,7 @@ use super::{Compiler, Loop};
 use crate::image::Stop;
 use crate::op::{Bank, Label, Op, Register};
 
-impl<'p> Compiler<'_, 'p> {
+impl<'p> Compiler<'_, '_, 'p> {
     pub(super) fn statement_or_value(&mut self, expr: &'p Expr, dst: Option<Register>) {
         match &expr.kind {
             ExprKind::Block(body) => {

@@ -6,9 +6,10 @@ use troth_sema::program::{BinaryOp, Expr, ExprKind, FunctionKind, Literal, Local
 use super::{Compiler, Context, Home};
 use crate::op::{Bank, Op, Register, Slot};
 
-impl<'p> Compiler<'_, 'p> {
+impl<'p> Compiler<'_, '_, 'p> {
     /// Compiles `expr`, and leaves its value in `dst`. It may write there early, so `expr` must not read `dst`.
     pub(super) fn compile(&mut self, expr: &'p Expr, dst: Option<Register>) {
+        self.mark_statement(expr);
         if let ExprKind::Let { pattern, value } = &expr.kind {
             return self.at(expr.span, |this| this.declare_pattern(pattern, value));
         }
@@ -83,7 +84,7 @@ impl<'p> Compiler<'_, 'p> {
             ExprKind::List(items) => {
                 items.iter().map(|item| self.known(item)).collect::<Option<List>>().map(Value::from)
             }
-            ExprKind::Call { function, .. } if !self.context.noting => {
+            ExprKind::Call { function, .. } if self.source.folds_constants && !self.context.noting => {
                 let constant = &self.program[*function];
                 let is_plain = constant.kind == FunctionKind::Constant && constant.ensures.is_empty();
                 self.known(constant.body.as_ref().filter(|_| is_plain)?)

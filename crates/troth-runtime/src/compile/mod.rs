@@ -8,19 +8,23 @@ mod expr;
 mod pattern;
 mod place;
 mod unit;
+mod watch;
 
 use troth_library::Value;
 use troth_sema::program::{Expr, Function, FunctionId, LocalId, Program, TypeId};
 use troth_syntax::Span;
 
 use crate::Frame;
-use crate::image::{Flavor, Image, Stop, add};
+use crate::image::{Flavor, Image, Pending, Source, Stop, add};
 use crate::op::{Bank, Extent, Label, Op, Register, Slot, Word};
 
 pub(crate) use unit::compile;
 
-struct Compiler<'i, 'p> {
-    image: &'i mut Image<'p>,
+struct Compiler<'c, 'i, 'p> {
+    image: &'c mut Image<'i>,
+    /// The functions and closures that this code needs, and that have no code yet.
+    pending: &'c mut Vec<Pending<'p>>,
+    source: Source<'p>,
     program: &'p Program,
     flavor: Flavor,
     /// The function whose frame this code runs in.
@@ -65,6 +69,8 @@ struct Context {
     /// Whether the values of expressions are noted for a failed assertion.
     noting: bool,
     asserting: bool,
+    /// Holds how far the watched decision in hand has got.
+    turn: Word,
 }
 
 #[derive(Clone, Copy)]
@@ -73,7 +79,7 @@ struct Loop {
     end: Label,
 }
 
-impl<'p> Compiler<'_, 'p> {
+impl<'p> Compiler<'_, '_, 'p> {
     fn emit(&mut self, op: Op) {
         self.image.ops.push(op);
         self.image.origins.push(Frame { function: self.function, span: self.context.span });

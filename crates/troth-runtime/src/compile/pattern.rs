@@ -7,7 +7,7 @@ use super::Compiler;
 use super::expr::literal_value;
 use crate::op::{Bank, Label, Op, Register};
 
-impl<'p> Compiler<'_, 'p> {
+impl<'p> Compiler<'_, '_, 'p> {
     pub(super) fn declare_pattern(&mut self, pattern: &'p Pattern, value: &'p Expr) {
         self.declare_locals(pattern);
         match pattern {

@@ -19,7 +19,7 @@ impl Place {
     }
 }
 
-impl<'p> Compiler<'_, 'p> {
+impl<'p> Compiler<'_, '_, 'p> {
     pub(super) fn assign(&mut self, place: &'p Expr, value: &'p Expr) {
         let target = self.place(place, std::slice::from_ref(value));
         match &value.kind {

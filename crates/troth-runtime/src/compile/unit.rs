@@ -3,21 +3,22 @@
 use troth_sema::program::{Expr, LocalId, TypeId};
 
 use super::{Compiler, Context, Home, Scope};
-use crate::image::{Code, Flavor, Image, Pending, Stop, Unit};
+use crate::image::{Code, Flavor, Image, Pending, Source, Stop, Unit};
 use crate::op::{Bank, Extent, Op, Register};
 
-pub(crate) fn compile<'p>(image: &mut Image<'p>, pending: Pending<'p>) {
-    let program = image.program;
-    let function = &program[pending.function];
+pub(crate) fn compile<'p>(image: &mut Image, source: Source<'p>, pending: Pending<'p>, more: &mut Vec<Pending<'p>>) {
+    let function = source.function(pending.function);
     let start = image.ops.len() as u32;
     let results = Extent { words: 1, values: 1 };
     let mut compiler = Compiler {
         image,
-        program,
+        pending: more,
+        source,
+        program: source.program,
         flavor: pending.flavor,
         function: pending.function,
         scopes: vec![Scope { id: pending.function, function, locals: vec![None; function.locals.len()] }],
-        context: Context { scope: 0, exit: (None, 0), span: function.span, noting: false, asserting: false },
+        context: Context { scope: 0, exit: (None, 0), span: function.span, noting: false, asserting: false, turn: 0 },
         loops: Vec::new(),
         labels: vec![0],
         top: results,
@@ -38,7 +39,7 @@ pub(crate) fn compile<'p>(image: &mut Image<'p>, pending: Pending<'p>) {
     image.codes[pending.code as usize] = code;
 }
 
-impl<'p> Compiler<'_, 'p> {
+impl<'p> Compiler<'_, '_, 'p> {
     /// Gives the number of leading slots that the caller reads afterwards.
     fn whole_function(&mut self, code: &mut Code) -> u16 {
         let function = self.scope().function;
@@ -47,7 +48,7 @@ impl<'p> Compiler<'_, 'p> {
         code.body = self.here();
 
         let result = self.open_result(code, if self.flavor.rule_name { TypeId::STRING } else { function.result });
-        let is_external = self.flavor.lane.is_some_and(|lane| self.image.externals.contains(&(self.function, lane)));
+        let is_external = self.flavor.lane.is_some_and(|lane| self.source.externals.contains(&(self.function, lane)));
         match &function.body {
             _ if is_external => self.request(&code.parameters, result.unwrap_or(UNIT_RESULT)),
             Some(body) => self.compile(body, result),

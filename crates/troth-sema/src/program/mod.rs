@@ -17,7 +17,7 @@ pub use types::{Enum, EnumKind, Field, Record, Type, TypeId, Variant};
 
 use troth_syntax::FileId;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Program {
     /// Each type once, so equal ids mean equal types. Starts with [`Type::PRIMITIVES`].
     pub types: Vec<Type>,
@@ -31,7 +31,7 @@ pub struct Program {
 }
 
 /// One loaded file.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Module {
     pub file: FileId,
     pub imports: Vec<FileId>,
