@@ -135,7 +135,7 @@ fn sources_under(folder: &Path) -> Vec<PathBuf> {
 
 /// The project that a file is or belongs to.
 fn project_of(file: &Path, root: &Path) -> Option<PathBuf> {
-    let mut folders = file.ancestors().take_while(|folder| !root.parent().is_some_and(|above| above == *folder));
+    let mut folders = file.ancestors().take_while(|folder| root.parent() != Some(folder));
     let named = has_extension(file, "csproj").then(|| file.to_owned());
     named.or_else(|| folders.find_map(|folder| files_with_extension(folder, "csproj").into_iter().next()))
 }
