@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use serde::Deserialize;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 use troth_library::{Fault, Meter, Value};
 
 use crate::heap;
@@ -10,6 +11,8 @@ use crate::op::{Bank, Extent, Register};
 
 /// How many steps run between two measures of memory, which bounds how far past its limit a case can get.
 const STEPS_PER_SLICE: u64 = 1 << 22;
+/// Values are compared and dropped by recursion, on a thread's stack.
+const DEEPEST: usize = 500_000;
 
 /// What one case may use. All are counted, never timed.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -17,6 +20,7 @@ const STEPS_PER_SLICE: u64 = 1 << 22;
 pub struct Limits {
     pub steps: u64,
     /// Of calls, and of values inside values.
+    #[serde(deserialize_with = "depth_that_fits_the_stack")]
     pub depth: usize,
     pub memory_mb: usize,
 }
@@ -25,6 +29,11 @@ impl Default for Limits {
     fn default() -> Limits {
         Limits { steps: 1_000_000_000, depth: 100_000, memory_mb: 256 }
     }
+}
+
+fn depth_that_fits_the_stack<'de, D: Deserializer<'de>>(deserializer: D) -> Result<usize, D::Error> {
+    let depth = usize::deserialize(deserializer)?;
+    (depth <= DEEPEST).then_some(depth).ok_or_else(|| D::Error::custom(format!("`depth` can be at most {DEEPEST}")))
 }
 
 /// A place in the code, and the frame that runs it.

@@ -97,6 +97,11 @@ impl<'p> Source<'p> {
     pub fn function(&self, id: FunctionId) -> &'p Function {
         self.patches.iter().find(|(patched, _)| *patched == id).map_or(&self.program[id], |(_, patch)| patch)
     }
+
+    /// Whether a call of `function` may lead to one of the lane's implementations.
+    pub fn leaves_model(&self, function: FunctionId, lane: LaneId) -> bool {
+        self.program.reached_from([function]).into_iter().any(|reached| self.externals.contains(&(reached, lane)))
+    }
 }
 
 pub(crate) struct Pending<'p> {
@@ -104,6 +109,12 @@ pub(crate) struct Pending<'p> {
     pub function: FunctionId,
     pub flavor: Flavor,
     pub unit: Unit<'p>,
+}
+
+/// A call that always gives the same value.
+pub(crate) struct Memo {
+    pub code: u32,
+    pub arguments: Vec<Value>,
 }
 
 /// Why an [`Op::Stop`] stops.
@@ -127,7 +138,7 @@ pub(crate) struct Image<'p> {
     pub notes: Vec<(Span, TypeId)>,
     /// Rules about a list's items. Rule `n` has probe `2n` where it meets a list, and `2n + 1` where it meets an item.
     pub item_rules: Vec<(Frame, Flavor)>,
-    pub memo_count: u32,
+    pub memos: Vec<Memo>,
     pub constant_memos: FxHashMap<FunctionId, u32>,
     functions: FxHashMap<(FunctionId, Flavor), u32>,
 }
@@ -143,7 +154,7 @@ impl<'p> Image<'p> {
             stops: Vec::new(),
             notes: Vec::new(),
             item_rules: Vec::new(),
-            memo_count: 0,
+            memos: Vec::new(),
             constant_memos: FxHashMap::default(),
             functions: FxHashMap::default(),
         }
@@ -189,7 +200,7 @@ impl<'p> Image<'p> {
         Size {
             tables: [ops.len(), codes.len(), constants.len(), stops.len(), notes.len(), item_rules.len()],
             functions: functions.len(),
-            memos: self.memo_count,
+            memos: self.memos.len(),
         }
     }
 
@@ -208,8 +219,9 @@ impl<'p> Image<'p> {
         if self.functions.len() > functions {
             self.functions.retain(|_, code| (*code as usize) < codes);
         }
-        if std::mem::replace(&mut self.memo_count, memos) > memos {
-            self.constant_memos.retain(|_, memo| *memo < memos);
+        if self.memos.len() > memos {
+            self.memos.truncate(memos);
+            self.constant_memos.retain(|_, memo| (*memo as usize) < memos);
         }
     }
 }
@@ -217,7 +229,7 @@ impl<'p> Image<'p> {
 pub(crate) struct Size {
     tables: [usize; 6],
     functions: usize,
-    memos: u32,
+    memos: usize,
 }
 
 /// Adds to a table, and gives the index.

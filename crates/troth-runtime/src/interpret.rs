@@ -13,6 +13,8 @@ pub(crate) enum Pause {
     Returned,
     Rejected,
     Requested(FunctionId),
+    /// A constant that has not been computed.
+    Needs(u32),
     Refuel,
     Stopped(u32),
     Faulted(Fault),
@@ -223,16 +225,10 @@ pub(crate) fn interpret(image: &Image, memory: &mut Memory, fiber: &mut Fiber) -
                 meter.fuel -= REQUEST_COST;
                 break Pause::Requested(function);
             }
-            Op::Recall { dst, memo, to } => {
-                if let Some(value) = &memory.memos[memo as usize] {
-                    r.put(dst, value.clone());
-                    pc = to as usize;
-                }
-            }
-            Op::Remember { src, memo } => {
-                memory.memos[memo as usize] = Some(r.peek(src));
-                memory.remembered.push(memo);
-            }
+            Op::Recall { dst, memo } => match &memory.memos[memo as usize] {
+                Some(value) => r.put(dst, value.clone()),
+                None => break Pause::Needs(memo),
+            },
 
             Op::Catch { to } => fiber.catches.push((Position { pc: to, ..frame }, callers.len())),
             Op::EndCatch => _ = fiber.catches.pop(),

@@ -4,7 +4,7 @@ use troth_library::{Fault, Value};
 use troth_sema::program::{Expr, Function, FunctionId, FunctionKind, LocalId, Program};
 
 use crate::fiber::{Fiber, Limits};
-use crate::image::{Entry, Externals, Flavor, Image, Pending, Source, Stop, Unit};
+use crate::image::{Entry, Externals, Flavor, Image, Memo, Pending, Source, Stop, Unit};
 use crate::interpret::{Memory, Pause, interpret};
 use crate::op::Op;
 use crate::{Cause, Failure, Frame, Shown, Sightings, Watchlist, compile};
@@ -96,7 +96,7 @@ impl<'p> Machine<'p> {
         while let Some(next) = pending.pop() {
             compile::compile(&mut self.image, source, next, &mut pending);
         }
-        self.memory.memos.resize(self.memory.memos.len().max(self.image.memo_count as usize), None);
+        self.memory.memos.resize(self.memory.memos.len().max(self.image.memos.len()), None);
         self.memory.probes.resize(self.image.item_rules.len() * 2, false);
     }
 
@@ -159,6 +159,18 @@ fn run(image: &Image, memory: &mut Memory, fiber: &mut Fiber) -> Step {
             }
             Pause::Rejected => return Step::Rejected,
             Pause::Requested(function) => return Step::Waiting(function),
+            Pause::Needs(memo) => match compute(image, memory, fiber.limits, memo) {
+                Ok(()) => {
+                    fiber.at.pc -= 1;
+                    continue;
+                }
+                Err(Failure { cause, trace, .. }) => match unwind(image, fiber, cause) {
+                    Some(outer) => {
+                        return Step::Failed(Failure { trace: [trace, outer.trace].concat(), ..*outer }.into());
+                    }
+                    None => continue,
+                },
+            },
             Pause::Refuel => match fiber.refuel() {
                 Ok(()) => continue,
                 Err(fault) => {
@@ -174,6 +186,20 @@ fn run(image: &Image, memory: &mut Memory, fiber: &mut Fiber) -> Step {
             return Step::Failed(failure);
         }
     }
+}
+
+/// A constant has limits of its own, so that no case's verdict depends on whether it was the first to need it.
+#[cold]
+fn compute(image: &Image, memory: &mut Memory, limits: Limits, memo: u32) -> Result<(), Failure> {
+    let (Memo { code, arguments }, mut fiber) = (&image.memos[memo as usize], Fiber::new(limits));
+    load(image, &mut fiber, Entry { code: *code, checked: true }, arguments);
+    match run(image, memory, &mut fiber) {
+        Step::Done(value) => memory.memos[memo as usize] = Some(value),
+        Step::Failed(failure) => return Err(*failure),
+        Step::Rejected | Step::Waiting(_) => unreachable!("a constant is on the model, and assumes nothing"),
+    }
+    memory.remembered.push(memo);
+    Ok(())
 }
 
 /// Moves to the innermost `faults(...)`, or gives the failure that ends the case.

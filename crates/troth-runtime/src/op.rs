@@ -298,14 +298,9 @@ pub enum Op {
         first: Slot,
         end: Slot,
     },
-    /// Loads a value that has been computed before, and jumps over its computation.
+    /// Loads a constant, which is computed when it is first needed.
     Recall {
         dst: Register,
-        memo: u32,
-        to: Label,
-    },
-    Remember {
-        src: Register,
         memo: u32,
     },
 
@@ -353,7 +348,6 @@ impl Op {
             | Op::JumpConstant { to, .. }
             | Op::Loop { to, .. }
             | Op::Step { to, .. }
-            | Op::Recall { to, .. }
             | Op::Follow { to, .. }
             | Op::Catch { to } => Some(to),
             _ => None,

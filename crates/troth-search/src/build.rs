@@ -1,7 +1,9 @@
 //! Builds values from the tree of nodes and a source of choices.
 
+use std::cell::OnceCell;
+
 use troth_library::{Decimal, List, Map, Set, Text, Value, pattern};
-use troth_runtime::{Entry, Machine, Step};
+use troth_runtime::{Entry, Failure, Machine, Step};
 
 use crate::fit::Fit;
 use crate::node::{Bounds, Node, NodeId, Operand, Repair, Sequence, Shape};
@@ -38,6 +40,7 @@ pub(crate) trait Source {
 
 pub(crate) struct Builder<'a, 'p> {
     pub nodes: &'a [Node],
+    pub obstacle: &'a OnceCell<Failure>,
     pub machine: &'a mut Machine<'p>,
     /// The members of every group that is being built. Each method's `base` is where the innermost starts.
     pub stack: &'a mut Vec<Value>,
@@ -90,6 +93,10 @@ impl Builder<'_, '_> {
                 Some(Operand::Computed(entry)) => source.choice(self.compute(*entry, base)?.list())?,
                 None => self.shape(source, node, base)?,
             };
+            // What is right as it stands is never repaired, or some values of the type could not be made.
+            if self.passes(&value, node, base) {
+                return Some(value);
+            }
             for repair in &node.repairs {
                 value = match *repair {
                     Repair::Apply(entry) => self.compute_from(&value, entry, base)?,
@@ -99,10 +106,12 @@ impl Builder<'_, '_> {
                     }
                 };
             }
-            let holds =
-                |filter: &Entry| self.compute_from(&value, *filter, base).is_some_and(|truth| truth.word() != 0);
-            node.filters.iter().all(holds).then_some(value)
+            (!node.repairs.is_empty() && self.passes(&value, node, base)).then_some(value)
         })
+    }
+
+    fn passes(&mut self, value: &Value, node: &Node, base: usize) -> bool {
+        node.filters.iter().all(|&filter| self.compute_from(value, filter, base).is_some_and(|truth| truth.word() != 0))
     }
 
     fn shape<S: Source>(&mut self, source: &mut S, node: &Node, base: usize) -> Option<Value> {
@@ -209,6 +218,10 @@ impl Builder<'_, '_> {
     fn compute(&mut self, entry: Entry, base: usize) -> Option<Value> {
         match self.machine.evaluate(entry, &self.stack[base..]) {
             Step::Done(value) => Some(value),
+            Step::Failed(failure) if !failure.cause.is_caught() => {
+                self.obstacle.get_or_init(|| *failure);
+                None
+            }
             _ => None,
         }
     }

@@ -15,8 +15,10 @@ mod random;
 mod range;
 mod shrink;
 
+use std::cell::OnceCell;
+
 use troth_library::Value;
-use troth_runtime::Machine;
+use troth_runtime::{Failure, Machine};
 use troth_sema::program::{FunctionId, TypeId};
 
 use build::Builder;
@@ -32,6 +34,7 @@ pub struct Generator {
     parameters: Vec<NodeId>,
     types: Vec<TypeId>,
     dictionary: Dictionary,
+    obstacle: OnceCell<Failure>,
 }
 
 impl Generator {
@@ -40,7 +43,7 @@ impl Generator {
         let dictionary = Dictionary::of(machine, reached);
         let (nodes, parameters) = plan::plan(machine, function, &dictionary)?;
         let types = machine.program()[function].parameter_locals().map(|local| local.ty).collect();
-        Ok(Generator { nodes, parameters, types, dictionary })
+        Ok(Generator { nodes, parameters, types, dictionary, obstacle: OnceCell::new() })
     }
 
     /// Fills `arguments` with case `index` of `seed`, unless the refinements reject what is drawn.
@@ -48,19 +51,29 @@ impl Generator {
     pub fn draw(&self, machine: &mut Machine, seed: u64, index: u64, arguments: &mut Vec<Value>) -> bool {
         arguments.clear();
         let mut source = random::Random::new(seed, index, &self.dictionary);
-        Builder { nodes: &self.nodes, machine, stack: arguments }.group(&mut source, &self.parameters).is_some()
+        self.builder(machine, arguments).group(&mut source, &self.parameters).is_some()
     }
 
     /// The nearest arguments to these that meet the refinements, if there are any near.
     pub fn fit(&self, machine: &mut Machine, arguments: &[Value]) -> Option<Vec<Value>> {
         let mut fitted = Vec::with_capacity(arguments.len());
         let mut source = fit::Fit::to(arguments);
-        Builder { nodes: &self.nodes, machine, stack: &mut fitted }.group(&mut source, &self.parameters)?;
+        self.builder(machine, &mut fitted).group(&mut source, &self.parameters)?;
         Some(fitted)
     }
 
     pub fn accepts(&self, machine: &mut Machine, arguments: &[Value]) -> bool {
         self.fit(machine, arguments).is_some_and(|fitted| fitted == arguments)
+    }
+
+    /// Why a refinement could not be run to its end, if one ever could not. Inputs may then have been left out wrongly.
+    pub fn obstacle(&self) -> Option<&Failure> {
+        self.obstacle.get()
+    }
+
+    #[inline]
+    fn builder<'a, 'p>(&'a self, machine: &'a mut Machine<'p>, stack: &'a mut Vec<Value>) -> Builder<'a, 'p> {
+        Builder { nodes: &self.nodes, obstacle: &self.obstacle, machine, stack }
     }
 
     /// How many cases it takes to try each boundary and constant of every number several times.

@@ -22,7 +22,9 @@ pub(crate) struct Link<'p> {
 /// What came of calling an implementation.
 pub(crate) enum Answer {
     Value(Value),
-    /// It threw, and that stands for no `Err`.
+    /// It refused as its binding allows, but that stands for no `Err`.
+    Raised(String),
+    /// It threw what its binding does not name.
     Threw(String),
     /// It exited, or gave what its type does not allow.
     Broke(String),
@@ -69,7 +71,7 @@ impl<'p> Link<'p> {
         match reply {
             Reply::Value(text) => self.result(machine, function, text).map_or_else(Answer::Broke, Answer::Value),
             Reply::Refused { raises, message } => (self.refusal(machine, function, arguments, raises, message))
-                .map_or_else(|| Answer::Threw(message.into()), |error| Answer::Value(Value::data(1, [error]))),
+                .map_or_else(|| Answer::Raised(message.into()), |error| Answer::Value(Value::data(1, [error]))),
             Reply::Failed(message) => Answer::Threw(message.into()),
             Reply::OutOfRange(message) => Answer::OutOfRange(message.into()),
             Reply::Unfit(message) => Answer::Broke(format!("its result does not fit the spec: {message}")),
@@ -83,14 +85,19 @@ impl<'p> Link<'p> {
         }
     }
 
-    /// Where the binding has a tolerance and the result is within it, the model's result stands in for it, so that a
-    /// check's exact comparisons raise no false alarm.
-    pub fn snapped(&self, machine: &mut Machine, function: FunctionId, arguments: &[Value], result: Value) -> Value {
-        let Some(within) = self.lane.binding(function).within else { return result };
-        let program = machine.program();
-        let agrees =
-            |model: &Value| difference(program, program[function].result, model, &result, Some(within)).is_none();
-        ask_model(machine, function, arguments).filter(agrees).unwrap_or(result)
+    /// The model's result, where this one differs from it by no more than the binding's tolerance. With that in its
+    /// place, a test's exact comparisons raise no false alarm.
+    pub fn snapped(
+        &self,
+        machine: &mut Machine,
+        function: FunctionId,
+        arguments: &[Value],
+        result: &Value,
+    ) -> Option<Value> {
+        let (program, within) = (machine.program(), self.lane.binding(function).within?);
+        let is_near =
+            |model: &Value| difference(program, program[function].result, model, result, Some(within)).is_none();
+        ask_model(machine, function, arguments).filter(|model| model != result && is_near(model))
     }
 
     fn result(&self, machine: &mut Machine, function: FunctionId, text: &str) -> Result<Value, String> {

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use troth_sema::program::{ExprKind, FunctionId, Program, Type, TypeId};
+use troth_sema::program::{ExprKind, FunctionId, Program};
 
 pub(crate) struct Graph<'p> {
     program: &'p Program,
@@ -12,28 +12,6 @@ pub(crate) struct Graph<'p> {
 impl<'p> Graph<'p> {
     pub fn new(program: &'p Program) -> Graph<'p> {
         Graph { program, callers: OnceLock::new() }
-    }
-
-    /// `function`, all that it may run, and the validators of all that it takes.
-    pub fn reached_from(&self, function: FunctionId) -> Vec<FunctionId> {
-        let program = self.program;
-        let mut reached = Seen::from_iter([function]);
-        let mut types = Seen::from_iter(program[function].parameter_locals().map(|local| local.ty));
-        while let Some(ty) = types.next() {
-            types.extend(parts(&program[ty]));
-            let variants = if let Type::Enum(declared) = &program[ty] { declared.variants.len() } else { 1 };
-            reached.extend((0..variants as u32).filter_map(|variant| program[ty].validator(variant)));
-        }
-        while let Some(caller) = reached.next() {
-            program[caller].walk(&mut |expr| match expr.kind {
-                ExprKind::Call { function, .. } | ExprKind::MatchedRule { decision: function, .. } => {
-                    reached.extend([function]);
-                }
-                ExprKind::Construct { variant, .. } => reached.extend(program[expr.ty].validator(variant)),
-                _ => {}
-            });
-        }
-        reached.order
     }
 
     /// For each function, one of `goals` that a call of it may lead to without going through a function that `stops`.
@@ -76,39 +54,5 @@ pub(crate) struct Leads(Vec<Option<FunctionId>>);
 impl Leads {
     pub fn from(&self, function: FunctionId) -> Option<FunctionId> {
         self.0.get(function.0 as usize).copied().flatten()
-    }
-}
-
-fn parts(ty: &Type) -> Vec<TypeId> {
-    match ty {
-        &(Type::List(item) | Type::Set(item)) => vec![item],
-        &Type::Map(key, value) => vec![key, value],
-        Type::Enum(declared) => declared.variants.iter().flat_map(|variant| variant.values.clone()).collect(),
-        _ => ty.parts(0),
-    }
-}
-
-/// A queue that takes each item once.
-struct Seen<T> {
-    order: Vec<T>,
-    known: rustc_hash::FxHashSet<T>,
-    taken: usize,
-}
-
-impl<T: Copy + Eq + std::hash::Hash> Seen<T> {
-    fn from_iter(items: impl IntoIterator<Item = T>) -> Self {
-        let mut seen = Seen { order: Vec::new(), known: Default::default(), taken: 0 };
-        seen.extend(items);
-        seen
-    }
-
-    fn extend(&mut self, items: impl IntoIterator<Item = T>) {
-        self.order.extend(items.into_iter().filter(|&item| self.known.insert(item)));
-    }
-
-    fn next(&mut self) -> Option<T> {
-        let next = *self.order.get(self.taken)?;
-        self.taken += 1;
-        Some(next)
     }
 }

@@ -46,7 +46,10 @@ fn walk(folder: &Path, found: &mut Vec<PathBuf>, warnings: &mut Vec<Diagnostic>)
         }
         entry.file_name() != "node_modules"
     };
-    for entry in WalkBuilder::new(folder).sort_by_file_name(Ord::cmp).filter_entry(is_ours).build() {
+    // What one machine ignores must not decide which checks run.
+    let mut walker = WalkBuilder::new(folder);
+    walker.git_global(false).git_exclude(false).ignore(false);
+    for entry in walker.sort_by_file_name(Ord::cmp).filter_entry(is_ours).build() {
         found.extend(Some(entry?.into_path()).filter(|path| is_spec(path) && !path.is_dir()));
     }
     warnings.extend(skipped.try_iter().map(|project| {

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use troth_evidence::{Row, Status};
 use troth_library::{Fault, Value};
-use troth_runtime::{Cause, Fiber, Limits};
+use troth_runtime::{Cause, Fiber, Frame, Limits};
 use troth_search::{Generator, Shrunk, Verdict};
 
 use super::pool::Runner;
@@ -57,6 +57,11 @@ impl<'p> Runner<'p> {
                 && let Some(simpler) = self.defect(&explained, &arguments)
             {
                 row.original_input = explain::argument_lines(plan.program, trial.function, &found);
+                if origin(&simpler) != origin(&defect) {
+                    let cause = explain::defect(plan, &trial.job, &defect);
+                    row.notes
+                        .push(format!("as found, it fails in another way: {}", cause.lines().next().unwrap_or("")));
+                }
                 (simplest, defect) = (arguments, simpler);
             }
         }
@@ -101,6 +106,14 @@ impl<'p> Runner<'p> {
         });
         host.fibers[0] = Fiber::new(limits);
         shrunk
+    }
+}
+
+/// The place in the spec at which a case stopped.
+fn origin(defect: &Defect) -> Option<&Frame> {
+    match defect {
+        Defect::Run(failure) | Defect::Hang(failure) => failure.trace.first(),
+        Defect::Disagreement { .. } => None,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use troth_evidence::{Kind, Origin, Status};
 use troth_library::Value;
-use troth_runtime::{Cause, Failure, Fiber, LaneId, Machine, Step};
+use troth_runtime::{Cause, Failure, Fiber, Flavor, LaneId, Machine, Step};
 use troth_sema::program::{ConditionKind, FunctionId};
 
 use super::tally::Tally;
@@ -76,7 +76,7 @@ fn compare<Case: AsRef<[Value]>>(
                 tally.called += 1;
                 continue;
             }
-            (Answer::Threw(_), Err(_)) => {
+            (Answer::Raised(_) | Answer::Threw(_), Err(_)) => {
                 tally.held += 1;
                 tally.called += 1;
                 continue;
@@ -87,7 +87,7 @@ fn compare<Case: AsRef<[Value]>>(
             }
             (Answer::Unrepeatable(what), _) => return Err((index, Stop::Halted(Status::Inconclusive, what))),
             (Answer::Value(actual), _) => (Ok(actual), false),
-            (Answer::Threw(what) | Answer::Broke(what), _) => (Err(what), false),
+            (Answer::Raised(what) | Answer::Threw(what) | Answer::Broke(what), _) => (Err(what), false),
             (Answer::Hung(what), _) => (Err(what), true),
         };
         return Err((index, Stop::Failed(Defect::Disagreement { expected, actual, has_hung })));
@@ -159,8 +159,17 @@ impl<Case: AsRef<[Value]>> Together<'_, '_, '_, Case> {
     fn resume(&mut self, &Wait { case, function, .. }: &Wait, answer: Answer) {
         let (fiber, has_hung) = (&mut self.fibers[case], matches!(answer, Answer::Hung(_)));
         let answer = match answer {
-            Answer::Value(value) => Ok(self.link.snapped(self.machine, function, fiber.arguments(), value)),
-            Answer::Threw(message) => Err(Cause::Implementation { message, fatal: false }),
+            // A claim or a contract is a promise about the real result, so no tolerance may hide it.
+            Answer::Value(value) if self.trial.kind.is_claim() || self.trial.kind.is_derived() => Ok(value),
+            Answer::Value(value) => {
+                let near = self.link.snapped(self.machine, function, fiber.arguments(), &value);
+                self.tally.snapped += u64::from(near.is_some());
+                Ok(near.unwrap_or(value))
+            }
+            Answer::Raised(message) => Err(Cause::Implementation { message, fatal: false }),
+            Answer::Threw(message) => {
+                Err(Cause::Implementation { message, fatal: !model_faults(self.machine, function, fiber.arguments()) })
+            }
             Answer::Broke(message) | Answer::Hung(message) => Err(Cause::Implementation { message, fatal: true }),
             Answer::OutOfRange(reason) => return self.tally.note_out_of_range(reason),
             Answer::Unrepeatable(what) => return self.stop(case, Stop::Halted(Status::Inconclusive, what)),
@@ -196,6 +205,12 @@ impl<Case: AsRef<[Value]>> Together<'_, '_, '_, Case> {
             _ => None,
         }
     }
+}
+
+/// Only then is an exception that the binding does not name a fault that the spec may expect.
+fn model_faults(machine: &mut Machine, function: FunctionId, arguments: &[Value]) -> bool {
+    let entry = machine.function(function, Flavor::default());
+    matches!(machine.evaluate(entry, arguments), Step::Failed(failure) if failure.cause.is_caught())
 }
 
 /// Whether the case broke down, as opposed to running and showing a claim false.

@@ -42,7 +42,7 @@ pub(super) struct Supply {
 impl Supply {
     /// Fails with a type that cannot be generated.
     pub fn new(machine: &mut Machine, plan: &Plan, function: FunctionId) -> Result<Supply, TypeId> {
-        let generator = Generator::new(machine, function, &plan.graph.reached_from(function))?;
+        let generator = Generator::new(machine, function, &plan.program.reached_from([function]))?;
         let set = plan.options.cases.or(plan.project.config.test.cases).map(u64::from);
         let cases =
             set.unwrap_or_else(|| generator.cases_for_boundaries().clamp(DEFAULT_CASES.start, DEFAULT_CASES.end));
@@ -154,6 +154,7 @@ impl Runner<'_> {
             };
         }
         self.note_item_rules(trial, &mut tally);
+        tally.obstacle = supply.generator.obstacle().map(|failure| explain::cause(self.pool.plan.project, failure));
         let mut found = lock(&sweep.found);
         found.tally.merge(tally);
         found.stop = found.stop.take().into_iter().chain(stop).min_by_key(|stop| stop.case);

@@ -22,6 +22,10 @@ pub(super) struct Tally {
     pub out_of_range: u64,
     /// The least of the reasons given, so that it does not depend on which thread came first.
     pub range_reason: Option<String>,
+    /// Why a refinement could not say whether some input is in its type.
+    pub obstacle: Option<String>,
+    /// Results that were near enough to the model's to be replaced by it.
+    pub snapped: u64,
     /// Each rule about a list's items, and whether it has met an item.
     pub item_rules: BTreeMap<Span, bool>,
     sampled: u64,
@@ -37,6 +41,8 @@ impl Tally {
         self.model_faults += other.model_faults;
         self.out_of_range += other.out_of_range;
         self.range_reason = self.range_reason.take().into_iter().chain(other.range_reason).min();
+        self.obstacle = self.obstacle.take().into_iter().chain(other.obstacle).min();
+        self.snapped += other.snapped;
         other.item_rules.into_iter().for_each(|(rule, met)| self.note_item_rule(rule, met));
         self.sampled += other.sampled;
         self.sampled_size += other.sampled_size;
@@ -63,7 +69,13 @@ impl Tally {
         let tried = self.held + left_out + self.rejected;
         row.cases = self.held;
         row.mean_size = (self.sampled_size > 0).then(|| (self.sampled_size * 10 / self.sampled) as f64 / 10.0);
+        if let Some(cause) = self.obstacle {
+            return row.ends(Status::Inconclusive, format!("a refinement could not be checked on the model: {cause}"));
+        }
         let mut reasons = Vec::new();
+        if self.snapped > 0 {
+            reasons.push(format!("{} results were only `within` the model's, which stood in for them", self.snapped));
+        }
         if self.model_faults > 0 {
             reasons.push(format!("the model faults on {} of {tried} cases, so they were left out", self.model_faults));
         }
@@ -86,7 +98,7 @@ impl Tally {
         }
         row.notes.extend(reasons);
         if self.asserted == 0 && !row.kind.is_derived() && row.kind != Kind::Fuzz {
-            row.ends(Status::Inconclusive, "it ran no assertion");
+            row.ends(Status::Inconclusive, "it ran no assertion, or only one whose `implies` never applied");
         } else if !idle_rules.is_empty() && !row.kind.is_example() {
             row.ends(Status::Inconclusive, idle_rules.join("\n"));
         } else if self.called == 0 && row.origin != Origin::Model {

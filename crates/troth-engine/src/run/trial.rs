@@ -46,14 +46,14 @@ impl Defect {
 impl Trial {
     /// Its cases must meet the function's refinements and `requires`.
     pub fn new(machine: &mut Machine, plan: &Plan, job: &Job, function: FunctionId) -> Trial {
-        let entry = machine.function(function, Flavor::on(job.lane)).unchecked();
-        let model = job.has_model.then(|| machine.function(function, Flavor::default()).unchecked());
+        let entry = entry_for_cases(machine, function, Flavor::on(job.lane));
+        let model = job.has_model.then(|| entry_for_cases(machine, function, Flavor::default()));
         Trial { job: *job, kind: plan.subjects[job.subject].kind, function, entry, model }
     }
 
     /// The same trial, with assertions that note their operands.
     pub fn explained(&self, machine: &mut Machine) -> Trial {
-        Trial { entry: machine.function(self.function, Flavor::on(self.job.lane).explained()).unchecked(), ..*self }
+        Trial { entry: entry_for_cases(machine, self.function, Flavor::on(self.job.lane).explained()), ..*self }
     }
 
     /// Counts a case that has ended, unless it stops the job.
@@ -71,6 +71,12 @@ impl Trial {
         }
         Ok(())
     }
+}
+
+/// Generated arguments already meet the preconditions. With no arguments, nothing has checked those.
+fn entry_for_cases(machine: &mut Machine, function: FunctionId, flavor: Flavor) -> Entry {
+    let entry = machine.function(function, flavor);
+    if machine.program()[function].parameters.is_empty() { entry } else { entry.unchecked() }
 }
 
 /// Whether the outermost function broke its `ensures`, which its contract check reports.

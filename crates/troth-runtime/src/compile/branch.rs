@@ -49,6 +49,9 @@ impl<'p> Compiler<'_, '_, 'p> {
                 };
                 let after = self.label();
                 self.branch(left, settling, if settled == when { to } else { after });
+                if self.context.implication.is_some_and(|asserted| std::ptr::eq(asserted, condition)) {
+                    self.emit(Op::Asserted);
+                }
                 self.branch(right, when, to);
                 self.place_label(after);
             }

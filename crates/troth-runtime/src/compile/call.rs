@@ -1,10 +1,10 @@
 //! Calls of functions, natives and closures. The library's small functions, and those that take a closure, are inlined.
 
-use troth_library::Native;
+use troth_library::{Native, Value};
 use troth_sema::program::{Expr, ExprKind, Function, FunctionId, FunctionKind, LocalId, Type, TypeId};
 
 use super::{Compiler, Context, Home, Scope};
-use crate::image::{Flavor, Unit};
+use crate::image::{Flavor, Memo, Unit, add};
 use crate::op::{Bank, Extent, Op, Register, Slot};
 
 /// In expressions.
@@ -14,15 +14,17 @@ impl<'p> Compiler<'_, '_, 'p> {
     pub(super) fn call(&mut self, id: FunctionId, arguments: &'p [Expr], dst: Register) {
         let function = &self.program[id];
         let flavor = Flavor { rule_name: false, ..self.flavor };
-        if function.kind == FunctionKind::Constant {
-            let next = self.image.memo_count;
-            let memo = *self.image.constant_memos.entry(id).or_insert(next);
-            self.once(memo, dst, |this| this.call_code(id, Flavor::default(), arguments, dst));
+        let is_bound = |lane| self.source.leaves_model(id, lane);
+        if function.kind == FunctionKind::Constant && !flavor.lane.is_some_and(is_bound) {
+            let memo = self.image.constant_memos.get(&id).copied().unwrap_or_else(|| self.memo(id, Vec::new()));
+            self.image.constant_memos.insert(id, memo);
+            self.emit(Op::Recall { dst, memo });
         } else if function.kind != FunctionKind::Library {
             self.call_code(id, flavor, arguments, dst);
         } else if arguments.iter().all(|argument| matches!(argument.kind, ExprKind::Literal(_))) {
             // Such as `date("2027-01-31")`.
-            self.once(self.image.memo_count, dst, |this| this.call_code(id, Flavor::default(), arguments, dst));
+            let memo = self.memo(id, arguments.iter().filter_map(|argument| self.known(argument)).collect());
+            self.emit(Op::Recall { dst, memo });
         } else if let Some(body) = self.inlinable(function) {
             self.inline(id, body, arguments, dst);
         } else {
@@ -34,14 +36,9 @@ impl<'p> Compiler<'_, '_, 'p> {
         self.call_code(decision, Flavor { rule_name: true, ..Flavor::default() }, arguments, dst);
     }
 
-    /// Runs `compute` only the first time, and remembers its value.
-    fn once(&mut self, memo: u32, dst: Register, compute: impl FnOnce(&mut Self)) {
-        self.image.memo_count = self.image.memo_count.max(memo + 1);
-        let end = self.label();
-        self.emit(Op::Recall { dst, memo, to: end });
-        compute(self);
-        self.emit(Op::Remember { src: dst, memo });
-        self.place_label(end);
+    fn memo(&mut self, function: FunctionId, arguments: Vec<Value>) -> u32 {
+        let code = self.image.function(function, Flavor::default(), self.pending);
+        add(&mut self.image.memos, Memo { code, arguments })
     }
 
     fn call_code(&mut self, id: FunctionId, flavor: Flavor, arguments: &'p [Expr], dst: Register) {

@@ -1,6 +1,6 @@
 //! Assertions, contracts, `faults(...)`, and the probes that show a rule about items never met one.
 
-use troth_sema::program::{Condition, Expr, ExprKind, Function, FunctionKind, TypeId};
+use troth_sema::program::{BinaryOp, Condition, Expr, ExprKind, Function, FunctionKind, TypeId};
 
 use super::{Compiler, Context};
 use crate::Frame;
@@ -9,13 +9,23 @@ use crate::op::{Op, Register};
 
 impl<'p> Compiler<'_, '_, 'p> {
     pub(super) fn assert(&mut self, condition: &'p Expr, message: Option<&'p Expr>) {
-        self.emit(Op::Asserted);
+        // The model's own assertions are no check of it, unlike those of a helper that gives nothing back.
+        let function = &self.program[self.function];
+        let counts = function.kind == FunctionKind::Check || function.result == TypeId::UNIT;
+        let implication = Some(last_of(condition)).filter(|last| {
+            counts
+                && !function.parameters.is_empty()
+                && matches!(last.kind, ExprKind::Binary { op: BinaryOp::Implies, .. })
+        });
+        if counts && implication.is_none() {
+            self.emit(Op::Asserted);
+        }
         let (forget, first) = (self.here() as usize, self.image.notes.len() as u32);
         if self.flavor.explain {
             self.emit(Op::Forget { first, end: first });
         }
         let holds = self.label();
-        self.within(Context { noting: self.flavor.explain, asserting: true, ..self.context }, |this| {
+        self.within(Context { noting: self.flavor.explain, implication, ..self.context }, |this| {
             // The value of the whole condition needs no note: it was false.
             if !(this.flavor.explain && this.branch_on_operator(condition, true, holds)) {
                 this.branch(condition, true, holds);
@@ -46,7 +56,7 @@ impl<'p> Compiler<'_, '_, 'p> {
 
     pub(super) fn require(&mut self, condition: &'p Condition) {
         let span = self.context.span;
-        self.within(Context { noting: false, asserting: false, ..self.context }, |this| {
+        self.within(Context { noting: false, ..self.context }, |this| {
             this.unless(&condition.holds, |this| {
                 let locals = condition.holds.free_locals().into_iter().filter_map(|id| {
                     let local = this.scope().function.local(id);
@@ -75,9 +85,9 @@ impl<'p> Compiler<'_, '_, 'p> {
         self.place_label(end);
     }
 
-    /// For `all` or `any` in an assertion: the probe that its closure must fire.
+    /// For `all` or `any` in a check: the probe that its closure must fire.
     pub(super) fn closure_rule(&mut self, function: &Function) -> Option<u32> {
-        self.item_rule(self.context.asserting && matches!(function.name.as_str(), "all" | "any"))
+        self.item_rule(matches!(function.name.as_str(), "all" | "any"))
     }
 
     /// For a loop that asserts: the probe that its body must fire.
@@ -95,5 +105,13 @@ impl<'p> Compiler<'_, '_, 'p> {
             add(&mut self.image.item_rules, (Frame { function: self.function, span: self.context.span }, self.flavor));
         self.emit(Op::Probe { probe: 2 * rule });
         Some(2 * rule + 1)
+    }
+}
+
+/// The expression that gives a block its value.
+fn last_of(expr: &Expr) -> &Expr {
+    match &expr.kind {
+        ExprKind::Block(body) => body.last().map_or(expr, last_of),
+        _ => expr,
     }
 }

@@ -31,7 +31,7 @@ struct Compiler<'c, 'i, 'p> {
     function: FunctionId,
     /// The function's own scope, then one for each library function inlined into it.
     scopes: Vec<Scope<'p>>,
-    context: Context,
+    context: Context<'p>,
     loops: Vec<Loop>,
     labels: Vec<u32>,
     /// Registers are handed out like a stack.
@@ -60,7 +60,7 @@ enum Home<'p> {
 
 /// What changes on entering inlined code.
 #[derive(Clone, Copy)]
-struct Context {
+struct Context<'p> {
     scope: usize,
     /// Where `return` puts its value, and where it then goes.
     exit: (Option<Register>, Label),
@@ -68,7 +68,8 @@ struct Context {
     span: Span,
     /// Whether the values of expressions are noted for a failed assertion.
     noting: bool,
-    asserting: bool,
+    /// The `implies` that is being asserted, which counts as an assertion only once its left side holds.
+    implication: Option<&'p Expr>,
     /// Holds how far the watched decision in hand has got.
     turn: Word,
 }
@@ -113,7 +114,7 @@ impl<'p> Compiler<'_, '_, 'p> {
         result
     }
 
-    fn within<T>(&mut self, context: Context, body: impl FnOnce(&mut Self) -> T) -> T {
+    fn within<T>(&mut self, context: Context<'p>, body: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.context, context);
         let result = body(self);
         self.context = outer;

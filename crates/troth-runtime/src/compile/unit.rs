@@ -18,7 +18,7 @@ pub(crate) fn compile<'p>(image: &mut Image, source: Source<'p>, pending: Pendin
         flavor: pending.flavor,
         function: pending.function,
         scopes: vec![Scope { id: pending.function, function, locals: vec![None; function.locals.len()] }],
-        context: Context { scope: 0, exit: (None, 0), span: function.span, noting: false, asserting: false, turn: 0 },
+        context: Context { scope: 0, exit: (None, 0), span: function.span, noting: false, implication: None, turn: 0 },
         loops: Vec::new(),
         labels: vec![0],
         top: results,

@@ -4,6 +4,7 @@ mod binding;
 mod check;
 mod expr;
 mod function;
+mod reach;
 mod types;
 mod walk;
 

@@ -1,0 +1,62 @@
+//! What a function may lead to.
+
+use super::{ExprKind, FunctionId, Program, Type, TypeId};
+
+impl Program {
+    /// These functions, all that they may run, and the validators of all that they take.
+    pub fn reached_from(&self, functions: impl IntoIterator<Item = FunctionId>) -> Vec<FunctionId> {
+        let mut reached = Seen::from_iter(functions);
+        let parameters = reached.order.iter().flat_map(|&function| self[function].parameter_locals());
+        let mut types = Seen::from_iter(parameters.map(|local| local.ty));
+        while let Some(ty) = types.next() {
+            types.extend(parts(&self[ty]));
+            let variants = if let Type::Enum(declared) = &self[ty] { declared.variants.len() } else { 1 };
+            reached.extend((0..variants as u32).filter_map(|variant| self[ty].validator(variant)));
+        }
+        while let Some(caller) = reached.next() {
+            self[caller].walk(&mut |expr| match &expr.kind {
+                ExprKind::Call { function, .. } | ExprKind::MatchedRule { decision: function, .. } => {
+                    reached.extend([*function]);
+                }
+                ExprKind::Construct { variant, .. } => reached.extend(self[expr.ty].validator(*variant)),
+                ExprKind::Validate(record) => reached.extend(self[record.ty].validator(0)),
+                _ => {}
+            });
+        }
+        reached.order
+    }
+}
+
+fn parts(ty: &Type) -> Vec<TypeId> {
+    match ty {
+        &(Type::List(item) | Type::Set(item)) => vec![item],
+        &Type::Map(key, value) => vec![key, value],
+        Type::Enum(declared) => declared.variants.iter().flat_map(|variant| variant.values.clone()).collect(),
+        _ => ty.parts(0),
+    }
+}
+
+/// A queue that takes each item once.
+struct Seen<T> {
+    order: Vec<T>,
+    known: rustc_hash::FxHashSet<T>,
+    taken: usize,
+}
+
+impl<T: Copy + Eq + std::hash::Hash> Seen<T> {
+    fn from_iter(items: impl IntoIterator<Item = T>) -> Self {
+        let mut seen = Seen { order: Vec::new(), known: Default::default(), taken: 0 };
+        seen.extend(items);
+        seen
+    }
+
+    fn extend(&mut self, items: impl IntoIterator<Item = T>) {
+        self.order.extend(items.into_iter().filter(|&item| self.known.insert(item)));
+    }
+
+    fn next(&mut self) -> Option<T> {
+        let next = *self.order.get(self.taken)?;
+        self.taken += 1;
+        Some(next)
+    }
+}
