@@ -2,32 +2,47 @@
 //!
 //! `project` finds and compiles the specs. `plan` makes a job of each check on each target. `run` gives every job its
 //! cases, and `lane` carries their calls to real code. `explain` turns what went wrong into words, and `claims` gives a
-//! claim the status of its evidence.
+//! claim the status of its evidence. `audit` makes proof records, diffs and rulings of all that.
 
+mod admission;
+mod audit;
 mod claims;
 mod event;
 mod explain;
 mod lane;
 mod options;
+mod outline;
 mod plan;
 mod program;
 mod project;
+mod prover;
 mod run;
 
 use troth_evidence::Report;
 
+pub use audit::{
+    Approved, Audit, Change, ChangeKind, Gate, Inquiry, Trust, Trusted, Validity, Verified, Witness, approve, diff,
+    verify,
+};
 pub use event::{Event, Observer};
+pub use explain::shell_words;
 pub use options::{Options, Targets};
 pub use program::{Called, call};
-pub use project::{Config, Project};
+pub use project::{Config, Project, relative};
 pub use run::with_deep_stack;
 pub use troth_sema::program::Language;
 
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
 /// Runs the checks that `options` selects. Like all that compiles or runs a spec, it needs [`with_deep_stack`].
 pub fn test(project: &Project, options: &Options, observer: Observer) -> Report {
-    let plan = plan::Plan::new(project, options);
-    let rows = claims::settle(&plan, run::all(&plan, observer));
-    let mut report = Report::new(rows, project.warnings.clone());
+    carry_out(&plan::Plan::new(project, options), observer)
+}
+
+fn carry_out(plan: &plan::Plan, observer: Observer) -> Report {
+    let rows = claims::settle(plan, run::all(plan, observer));
+    let mut report = Report::new(rows, plan.project.warnings.clone());
+    plan.prover.describe(&mut report);
     report.notes.extend(plan.lanes.iter().filter_map(lane::Lane::warning));
     report
 }

@@ -1,9 +1,17 @@
-//! What the checks showed, as data.
+//! What the checks showed, as data: the rows of a report, and the records, ledger and policy that outlast a run.
 
+pub mod digest;
+pub mod git;
+pub mod junit;
+pub mod ledger;
+pub mod policy;
+pub mod record;
 mod report;
 mod row;
+pub mod signature;
 mod status;
 pub mod store;
+mod tool;
 
 pub use report::{Diagnostic, Exit, Report, Summary};
 pub use row::{Inputs, Kind, MODEL, Origin, Place, Row, Verification};

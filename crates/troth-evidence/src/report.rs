@@ -1,5 +1,8 @@
 //! All that one command found, and the exit code that follows from it.
 
+use std::fmt::Display;
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
@@ -117,7 +120,25 @@ impl Diagnostic {
         Diagnostic { severity: "warning".into(), ..Diagnostic::error(code, message) }
     }
 
+    pub fn in_file(self, path: &Path) -> Diagnostic {
+        Diagnostic { file: Some(path.display().to_string()), ..self }
+    }
+
+    pub fn unreadable(path: &Path, cause: impl Display) -> Diagnostic {
+        Diagnostic::error("unreadable-file", format!("cannot read `{}`: {cause}", path.display()))
+    }
+
+    pub fn unwritable(path: &Path, cause: impl Display) -> Diagnostic {
+        Diagnostic::error("unwritable-file", format!("cannot write `{}`: {cause}", path.display()))
+    }
+
     pub fn with_help(self, help: impl Into<String>) -> Diagnostic {
         Diagnostic { help: Some(help.into()), ..self }
+    }
+}
+
+impl From<Diagnostic> for Vec<Diagnostic> {
+    fn from(only: Diagnostic) -> Vec<Diagnostic> {
+        vec![only]
     }
 }

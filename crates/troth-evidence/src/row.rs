@@ -26,6 +26,9 @@ pub struct Row {
     pub basis: Option<Basis>,
     /// How many cases ran, not counting rejected ones.
     pub cases: u64,
+    /// How many more ran that the solver chose, on and next to the model's boundaries.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub boundary_cases: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seed: Option<u64>,
     /// The mean number of list items and characters in a generated input, from a sample.
@@ -58,6 +61,9 @@ pub struct Row {
     /// For a claim, each thing that its status rests on.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub verification: Vec<Verification>,
+    /// What a pass takes on trust: contracts that are not proved, and approvals.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub assumes: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
 }

@@ -4,6 +4,10 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
+
+use crate::Diagnostic;
+
 /// A text file, without the byte-order mark that some editors add.
 pub fn read_text(path: &Path) -> io::Result<String> {
     let text = fs::read_to_string(path)?;
@@ -20,6 +24,25 @@ pub fn write(path: &Path, contents: &[u8]) -> io::Result<()> {
     file.as_file().sync_all()?;
     file.persist(path)?;
     Ok(())
+}
+
+/// Writes JSON for people to read and for git to compare.
+pub fn write_json(path: &Path, value: &impl Serialize) -> Result<(), Diagnostic> {
+    let text = serde_json::to_string_pretty(value).expect("it is plain data") + "\n";
+    write(path, text.as_bytes()).map_err(|cause| Diagnostic::unwritable(path, cause))
+}
+
+/// Refuses another version of a format such as `troth-ledger/1`, before its contents can be mistaken for damage.
+pub(crate) fn require_version(path: &Path, found: Option<&str>, format: &str) -> Result<(), Diagnostic> {
+    let family = format.trim_end_matches(|last: char| last.is_ascii_digit());
+    match found.filter(|found| found.starts_with(family) && *found != format) {
+        Some(found) => {
+            let error =
+                Diagnostic::error("newer-format", format!("its format is {found}, and this Troth reads {format}"));
+            Err(error.in_file(path).with_help("upgrade Troth"))
+        }
+        None => Ok(()),
+    }
 }
 
 /// The project's folder of disposable state.

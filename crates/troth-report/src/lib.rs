@@ -1,5 +1,6 @@
 //! Shows results. Text comes with colours, for the caller's stream to keep or strip.
 
+pub mod audit;
 mod progress;
 pub mod style;
 pub mod terminal;

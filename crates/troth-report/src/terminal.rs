@@ -41,6 +41,9 @@ fn cells(row: &Row) -> Vec<(Style, String)> {
         (status, _) if status.is_red() => String::new(),
         _ => row.message.as_deref().and_then(|message| message.lines().next()).unwrap_or_default().into(),
     };
+    if let Some(count) = row.boundary_cases {
+        _ = write!(detail, " and {} at boundaries", number(count));
+    }
     let kinds: Vec<_> = row.verification.iter().map(|by| by.kind.as_str()).filter(|&kind| kind != "body").collect();
     if row.status == Status::Pass && !kinds.is_empty() {
         _ = write!(detail, " (by {})", kinds.join(", "));
@@ -112,6 +115,11 @@ pub fn labelled(label: &str, text: &str) -> String {
         format!("  {} {}\n", paint(DIM, label), safe(line))
     };
     text.lines().enumerate().map(line).collect()
+}
+
+/// Those that concern a whole run.
+pub fn notes(notes: &[String]) -> String {
+    notes.iter().map(|note| format!("\nnote: {}\n", safe(note))).collect()
 }
 
 pub fn summary(summary: &Summary, took: Duration) -> String {

@@ -12,4 +12,5 @@ mod term;
 mod z3;
 
 pub use ask::{Comparison, DeadRule, DecisionAnalysis, Goal, Implication, Overlap, Proof, Search};
+pub use encode::signature;
 pub use z3::{DEFAULT_LIMIT, Missing, Solver, Z3};

@@ -2,6 +2,7 @@
 
 use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write};
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -57,15 +58,7 @@ impl Process {
             Some([their_requests.into(), their_replies.into()])
         };
         let mut child = spawn::spawn(command, channel, restraints)?;
-        let guard = Command::new("/bin/sh")
-            .args(["-c", GUARD, "troth-guard", &child.id().to_string()])
-            .arg(scratch.path())
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .process_group(0)
-            .spawn()
-            .inspect_err(|_| end_group(&mut child))?;
+        let guard = guard(&mut child, scratch.path())?;
         let (errors, reply, error_tail) = (Some(errors), Vec::new(), Vec::new());
         Ok(Self { child, guard, requests, replies, errors, reply, error_tail, _scratch: scratch })
     }
@@ -136,7 +129,20 @@ impl Drop for Process {
     }
 }
 
-fn end_group(leader: &mut Child) {
+/// A process that ends the group of `child`, and removes `scratch`, if Troth ends first.
+pub fn guard(child: &mut Child, scratch: &Path) -> io::Result<Child> {
+    Command::new("/bin/sh")
+        .args(["-c", GUARD, "troth-guard", &child.id().to_string()])
+        .arg(scratch)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .process_group(0)
+        .spawn()
+        .inspect_err(|_| end_group(child))
+}
+
+pub fn end_group(leader: &mut Child) {
     let _ = kill_process_group(Pid::from_child(leader), Signal::KILL);
     let _ = leader.wait();
 }

@@ -9,7 +9,7 @@ use crate::process::{Process, Stop};
 use crate::program::Program;
 use crate::protocol::{self, Answer};
 use crate::target::{Placement, Prepared};
-use crate::{Batch, Replies};
+use crate::{Batch, Language, Replies};
 
 /// How many calls go in a function's first message, before its speed is known.
 const FIRST_STRIDE: usize = 16;
@@ -159,6 +159,19 @@ impl Worker {
             Stop::Ended(how) => Stop::Ended(sandbox.explained(how)),
             Stop::TimedOut => Stop::TimedOut,
         }))
+    }
+}
+
+/// Python may import more files during a call. A worker lists them all when it is asked to load something again.
+impl Drop for Worker {
+    fn drop(&mut self) {
+        for session in self.sessions.iter_mut().filter(|_| self.target.language == Language::Python) {
+            let loaded =
+                session.as_mut().and_then(|session| session.loaded.iter_mut().position(|slot| slot.take().is_some()));
+            if let Some(Ok(placement)) = loaded.map(|callable| &self.target.placements[callable]) {
+                _ = load(&self.target, placement, session);
+            }
+        }
     }
 }
 

@@ -2,7 +2,9 @@
 
 mod commands;
 mod output;
+mod recorded;
 mod selection;
+mod signing;
 
 use std::process::ExitCode;
 

@@ -60,6 +60,16 @@ impl Selection {
             None => Targets::Named(self.targets.clone()),
         };
         let &Selection { structural, root_shadows_only, cases, seed, jobs, .. } = self;
-        Options { pattern: self.pattern.clone(), kinds, structural, root_shadows_only, targets, cases, seed, jobs }
+        Options {
+            pattern: self.pattern.clone(),
+            kinds,
+            structural,
+            root_shadows_only,
+            targets,
+            cases,
+            seed,
+            jobs,
+            ..Options::default()
+        }
     }
 }

@@ -3,13 +3,15 @@
 mod cause;
 mod recipe;
 
-use troth_evidence::{Place, Row, Status};
+use troth_evidence::{Inputs, Place, Row, Status};
 use troth_library::{Fault, Value};
 use troth_runtime::json::to_json;
 use troth_runtime::{Cause, Failure, show};
 use troth_sema::program::{FunctionId, Program};
 
 pub(crate) use cause::cause;
+pub(crate) use recipe::command;
+pub use recipe::shell_words;
 
 use crate::Project;
 use crate::plan::{Job, Plan};
@@ -70,10 +72,13 @@ pub(crate) fn defect(plan: &Plan, job: &Job, defect: &Defect) -> String {
 }
 
 pub(crate) fn inputs(plan: &Plan, function: FunctionId, arguments: &[Value], row: &mut Row) {
-    let parameters = plan.program[function].parameter_locals().zip(arguments);
-    let named = parameters.map(|(local, value)| (local.name.to_string(), to_json(plan.program, local.ty, value)));
-    row.counterexample = (!arguments.is_empty()).then(|| Box::new(named.collect()));
+    row.counterexample = (!arguments.is_empty()).then(|| Box::new(named(plan.program, function, arguments)));
     row.input = argument_lines(plan.program, function, arguments);
+}
+
+pub(crate) fn named(program: &Program, function: FunctionId, arguments: &[Value]) -> Inputs {
+    let parameters = program[function].parameter_locals().zip(arguments);
+    parameters.map(|(local, value)| (local.name.to_string(), to_json(program, local.ty, value))).collect()
 }
 
 pub(crate) fn argument_lines(program: &Program, function: FunctionId, arguments: &[Value]) -> Vec<String> {

@@ -8,15 +8,21 @@ use troth_sema::program::{Check, Function};
 use crate::plan::{Plan, Subject};
 use crate::run::Defect;
 
-pub(super) fn command(plan: &Plan, row: &Row) -> String {
+pub(crate) fn command(plan: &Plan, row: &Row) -> String {
     let options = plan.options;
-    let mut words: Vec<String> = ["troth", "test", &row.file, "--pattern", &row.id].map(String::from).into();
+    let verb = if options.proves { "prove" } else { "test" };
+    let mut words: Vec<String> = ["troth", verb, &row.file, "--pattern", &row.id].map(String::from).into();
     let mut add =
         |flag: &str, value: Option<String>| words.extend(value.into_iter().flat_map(|value| [flag.into(), value]));
     add("--target", (row.target != MODEL).then(|| row.target.clone()));
     add("--seed", options.seed.map(|seed| seed.to_string()));
     add("--cases", options.cases.map(|cases| cases.to_string()));
     words.extend((options.structural && row.kind == Kind::Structural).then(|| "--structural".into()));
+    shell_words(&words)
+}
+
+/// Quoted where a shell needs it.
+pub fn shell_words(words: &[String]) -> String {
     shlex::Quoter::new().allow_nul(true).join(words.iter().map(String::as_str)).unwrap_or_default()
 }
 

@@ -65,7 +65,7 @@ impl<'p> Lane<'p> {
         &self.bindings[&function].1
     }
 
-    fn target(&self) -> Result<&Target, String> {
+    pub fn target(&self) -> Result<&Target, String> {
         let prepare = || {
             let cache = self.project.state().prepare("builds");
             let cache = cache.map_err(|cause| format!("cannot write to the project's `.troth` folder: {cause}"))?;

@@ -9,12 +9,13 @@ use troth_sema::program::{FunctionId, Program};
 
 pub(crate) use graph::Graph;
 use graph::Leads;
-pub(crate) use subjects::Subject;
+pub(crate) use subjects::{Subject, kind_of, label};
 
 use crate::lane::Lane;
+use crate::prover::Prover;
 use crate::{Options, Project};
 
-const DEFAULT_SEED: u64 = 424_242;
+pub(crate) const DEFAULT_SEED: u64 = 424_242;
 
 pub(crate) struct Plan<'p> {
     pub project: &'p Project,
@@ -23,6 +24,7 @@ pub(crate) struct Plan<'p> {
     pub graph: Graph<'p>,
     pub lanes: Vec<Lane<'p>>,
     pub externals: Externals,
+    pub prover: Prover<'p>,
     pub subjects: Vec<Subject>,
     pub jobs: Vec<Job>,
 }
@@ -54,8 +56,8 @@ impl<'p> Plan<'p> {
         let externals: Externals =
             ids.flat_map(|(id, lane)| lane.functions().map(move |function| (function, id))).collect();
         let subjects = subjects::choose(project, options, |function| lanes.iter().any(|lane| lane.runs(function)));
-        let graph = Graph::new(program);
-        let mut plan = Plan { project, program, options, graph, lanes, externals, subjects, jobs: Vec::new() };
+        let (graph, prover) = (Graph::new(program), Prover::new(project, options));
+        let mut plan = Plan { project, program, options, graph, lanes, externals, prover, subjects, jobs: Vec::new() };
         plan.jobs = plan.place_subjects();
         plan
     }
@@ -79,17 +81,27 @@ impl<'p> Plan<'p> {
                 let function = subject.function?;
                 let (lacks, is_reached) = match subject.kind {
                     Kind::Conformance => (lacks, self[route.lane].runs(function)),
+                    Kind::Decision => return None,
                     _ => (route.lacks.from(function), route.implementation.from(function).is_some()),
                 };
                 is_reached.then_some(Job { lane: Some(route.lane), lacks, ..on_model })
             };
             let runs_elsewhere = routes.iter().filter_map(on_lane).any(|job| job.lacks.is_none());
-            if subject.kind != Kind::Conformance && (on_model.has_model || !runs_elsewhere) {
+            if subject.kind != Kind::Conformance
+                && (on_model.has_model || !runs_elsewhere || self.asks_by_contracts(subject))
+            {
                 jobs.push(on_model);
             }
             jobs.extend(routes.iter().filter_map(on_lane));
         }
         jobs
+    }
+
+    /// Whether the solver is to try this check even where the model cannot run it.
+    pub fn asks_by_contracts(&self, subject: &Subject) -> bool {
+        let has_body = subject.function.is_some_and(|function| self.program[function].body.is_some());
+        let is_theorem = subject.kind.is_claim() || matches!(subject.kind, Kind::Property | Kind::Contract);
+        self.options.proves && has_body && is_theorem && self.prover.z3().is_some()
     }
 
     pub fn seed(&self) -> u64 {

@@ -54,34 +54,39 @@ pub(super) fn choose(
     subjects
 }
 
-fn written((id, check): (CheckId, &Check)) -> Subject {
-    let kind = match check.kind {
+pub(crate) fn kind_of(check: &Check) -> Kind {
+    match check.kind {
         CheckKind::Test => Kind::Test,
         CheckKind::Shadow => Kind::Shadow,
         CheckKind::Property => Kind::Property,
         CheckKind::Fuzz => Kind::Fuzz,
         CheckKind::Guarantee => Kind::Guarantee,
         CheckKind::Never => Kind::Never,
-    };
-    let (name, span, function) = (check.name.clone(), check.span, check.function);
+    }
+}
+
+fn written((id, check): (CheckId, &Check)) -> Subject {
+    let (kind, name, span, function) = (kind_of(check), check.name.clone(), check.span, check.function);
     Subject { kind, id: check.id.clone(), name, span, function, written: Some(id) }
 }
 
 fn derived(project: &Project, options: &Options, is_implemented: impl Fn(FunctionId) -> bool) -> Vec<Subject> {
     let program = &project.program;
     let is_declared = |id: &FunctionId| matches!(program[*id].kind, FunctionKind::Function | FunctionKind::Decision);
+    let label = |id: FunctionId| label(program, id, program[id].id.as_ref().unwrap_or(&program[id].name));
     let mut namesakes: FxHashMap<Text, u32> = FxHashMap::default();
-    program.function_ids().filter(is_declared).for_each(|id| *namesakes.entry(label(program, id)).or_default() += 1);
+    program.function_ids().filter(is_declared).for_each(|id| *namesakes.entry(label(id)).or_default() += 1);
     let mut subjects = Vec::new();
     for id in program.function_ids().filter(is_declared) {
         let function = &program[id];
         let kinds = [
+            (Kind::Decision, options.proves && function.kind == FunctionKind::Decision),
             (Kind::Contract, function.ensures.iter().any(|condition| condition.kind == ConditionKind::Ensures)),
             (Kind::Conformance, function.body.is_some() && is_implemented(id)),
             (Kind::Structural, options.structural || !function.bindings.is_empty()),
         ];
         for (kind, _) in kinds.into_iter().filter(|(_, applies)| *applies) {
-            let mut label = label(program, id);
+            let mut label = label(id);
             if function.id.is_none() && namesakes[&label] > 1 {
                 let file = project.name_within(project.sources.name(function.span.file).as_ref());
                 label += &*format!("-{:06x}", stable_hash([file.as_bytes()].into_iter()) & 0xff_ffff);
@@ -94,10 +99,9 @@ fn derived(project: &Project, options: &Options, is_implemented: impl Fn(Functio
     subjects
 }
 
-/// A function's `id` or else its name, with the type arguments of a generic one.
-fn label(program: &Program, id: FunctionId) -> Text {
+/// A function's `id` or its name, with the type arguments of a generic one.
+pub(crate) fn label(program: &Program, id: FunctionId, name: &Text) -> Text {
     let function = &program[id];
-    let name = function.id.as_ref().unwrap_or(&function.name);
     if function.type_arguments.is_empty() {
         return name.clone();
     }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
+use troth_evidence::policy::Policy;
 use troth_evidence::{Diagnostic, store};
 use troth_runtime::Limits;
 use troth_sema::program::Language;
@@ -13,13 +14,14 @@ use troth_targets::Settings;
 
 use super::files::{absolute, relative};
 
-pub(super) const FILE: &str = "troth.toml";
-
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub test: Test,
     pub limits: Limits,
+    pub solver: Solver,
+    pub evidence: Evidence,
+    pub policy: Policy,
     #[serde(deserialize_with = "by_language")]
     targets: BTreeMap<Language, Settings>,
 }
@@ -31,7 +33,45 @@ pub struct Test {
     pub seed: Option<u64>,
 }
 
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Solver {
+    pub path: Option<PathBuf>,
+    /// The work that one query may take, in z3's own units.
+    pub limit: Option<NonZero<u32>>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Evidence {
+    pub command_seconds: NonZero<u32>,
+    pub allowed_signers: Option<PathBuf>,
+    /// More files and folders whose change makes a proof stale.
+    pub inputs: Vec<PathBuf>,
+}
+
+impl Default for Evidence {
+    fn default() -> Evidence {
+        let command_seconds = NonZero::new(600).expect("it is not zero");
+        Evidence { command_seconds, allowed_signers: None, inputs: Vec::new() }
+    }
+}
+
 impl Config {
+    pub(crate) const FILE: &str = "troth.toml";
+
+    pub(crate) fn read(path: &Path) -> Result<Config, Diagnostic> {
+        let invalid = |message: String| Diagnostic {
+            file: Some(path.display().to_string()),
+            ..Diagnostic::error("invalid-config", message)
+        };
+        let text = store::read_text(path).map_err(|cause| invalid(format!("cannot read it: {cause}")))?;
+        toml::from_str(&text).map_err(|error| Diagnostic {
+            line: error.span().map(|span| text[..span.start].matches('\n').count() as u32 + 1),
+            ..invalid(error.message().into())
+        })
+    }
+
     pub fn target(&self, language: Language) -> Settings {
         self.targets.get(&language).cloned().unwrap_or_default()
     }
@@ -48,31 +88,21 @@ fn by_language<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<La
     Ok(targets)
 }
 
-/// The root and settings of the one project that all of `paths` are in.
-pub(super) fn find(paths: &[PathBuf]) -> Result<(PathBuf, Config), Diagnostic> {
+/// The root and settings of the one project that all of `paths` are in. With no `troth.toml`, the root is `start`.
+pub(super) fn find(start: &Path, paths: &[PathBuf]) -> Result<(PathBuf, Config), Diagnostic> {
     let here = Path::new(".");
     let nearest =
-        |path: &Path| absolute(path).ancestors().find(|folder| folder.join(FILE).is_file()).map(Path::to_owned);
-    let first = paths.first().map_or(here, PathBuf::as_path);
+        |path: &Path| absolute(path).ancestors().find(|folder| folder.join(Config::FILE).is_file()).map(Path::to_owned);
+    let first = paths.first().map_or(start, PathBuf::as_path);
     let root = nearest(first);
     if let Some(other) = paths.iter().skip(1).find(|path| nearest(path) != root) {
         let message = format!("`{}` and `{}` are in different projects", first.display(), other.display());
-        return Err(Diagnostic::error("mixed-projects", message).with_help(format!("run once for each {FILE}")));
+        return Err(
+            Diagnostic::error("mixed-projects", message).with_help(format!("run once for each {}", Config::FILE))
+        );
     }
     match root {
-        Some(root) => Ok((relative(here, &root), read(&relative(here, &root.join(FILE)))?)),
-        None => Ok((here.into(), Config::default())),
+        Some(root) => Ok((relative(here, &root), Config::read(&relative(here, &root.join(Config::FILE)))?)),
+        None => Ok((relative(here, start), Config::default())),
     }
-}
-
-fn read(path: &Path) -> Result<Config, Diagnostic> {
-    let invalid = |message: String| Diagnostic {
-        file: Some(path.display().to_string()),
-        ..Diagnostic::error("invalid-config", message)
-    };
-    let text = store::read_text(path).map_err(|cause| invalid(format!("cannot read it: {cause}")))?;
-    toml::from_str(&text).map_err(|error| Diagnostic {
-        line: error.span().map(|span| text[..span.start].matches('\n').count() as u32 + 1),
-        ..invalid(error.message().into())
-    })
 }

@@ -7,15 +7,13 @@ use ignore::{DirEntry, WalkBuilder};
 use rustc_hash::FxHashSet;
 use troth_evidence::Diagnostic;
 
-use super::config;
+use super::Config;
 
 /// Each file once, in order. A folder gives its `.troth` files, less the hidden and git-ignored ones.
 pub(super) fn specs(paths: &[PathBuf], warnings: &mut Vec<Diagnostic>) -> Result<Vec<PathBuf>, Vec<Diagnostic>> {
     let mut found = Vec::new();
     for path in paths {
-        let unreadable = |cause: &dyn std::fmt::Display| {
-            vec![Diagnostic::error("unreadable-file", format!("cannot read `{}`: {cause}", path.display()))]
-        };
+        let unreadable = |cause: &dyn std::fmt::Display| vec![Diagnostic::unreadable(path, cause)];
         if path.metadata().map_err(|cause| unreadable(&cause))?.is_dir() {
             walk(path, &mut found, warnings).map_err(|cause| unreadable(&cause))?;
         } else if is_spec(path) {
@@ -32,7 +30,7 @@ pub(super) fn specs(paths: &[PathBuf], warnings: &mut Vec<Diagnostic>) -> Result
     Ok(found)
 }
 
-fn is_spec(path: &Path) -> bool {
+pub(crate) fn is_spec(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("troth"))
 }
 
@@ -40,7 +38,7 @@ fn walk(folder: &Path, found: &mut Vec<PathBuf>, warnings: &mut Vec<Diagnostic>)
     let (skip, skipped) = mpsc::channel();
     let is_ours = move |entry: &DirEntry| {
         let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-        if is_folder && entry.path().join(config::FILE).exists() {
+        if is_folder && entry.path().join(Config::FILE).exists() {
             _ = skip.send(entry.path().to_owned());
             return false;
         }
@@ -54,14 +52,14 @@ fn walk(folder: &Path, found: &mut Vec<PathBuf>, warnings: &mut Vec<Diagnostic>)
     }
     warnings.extend(skipped.try_iter().map(|project| {
         let project = project.strip_prefix(".").unwrap_or(&project).display();
-        Diagnostic::warning("nested-project", format!("`{project}` is left out: it has its own {}", config::FILE))
+        Diagnostic::warning("nested-project", format!("`{project}` is left out: it has its own {}", Config::FILE))
             .with_help("give that folder as the path to check it")
     }));
     Ok(())
 }
 
 /// Without `.` and `..`, and without following links, which is how specs name each other.
-pub(super) fn absolute(path: &Path) -> PathBuf {
+pub(crate) fn absolute(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
     for part in std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.into()).components() {
         match part {
@@ -73,7 +71,7 @@ pub(super) fn absolute(path: &Path) -> PathBuf {
 }
 
 /// The way to `path` from the folder `base`.
-pub(super) fn relative(base: &Path, path: &Path) -> PathBuf {
+pub fn relative(base: &Path, path: &Path) -> PathBuf {
     let (base, path) = (absolute(base), absolute(path));
     let shared = base.iter().zip(&path).take_while(|(ours, theirs)| ours == theirs).count();
     let way: PathBuf = base.iter().skip(shared).map(|_| "..".as_ref()).chain(path.iter().skip(shared)).collect();

@@ -5,6 +5,7 @@ mod files;
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use troth_evidence::Diagnostic;
 use troth_evidence::store::State;
@@ -13,6 +14,8 @@ use troth_sema::{Compilation, compile};
 use troth_syntax::{FileId, Sources, Span};
 
 pub use config::Config;
+pub use files::relative;
+pub(crate) use files::{absolute, is_spec};
 
 /// More diagnostics than this are counted but not drawn.
 const MOST_RENDERED: usize = 50;
@@ -26,19 +29,20 @@ pub struct Project {
     pub warnings: Vec<Diagnostic>,
     /// The specs that were asked for come first among the sources. The rest are there because these need them.
     chosen: u32,
+    /// From before any file was read.
+    pub(crate) opened: SystemTime,
 }
 
 impl Project {
     /// Compiles the specs at `paths`, which are files or folders, or with none the whole project.
     pub fn open(paths: &[PathBuf]) -> Result<Project, Vec<Diagnostic>> {
-        Project::open_with(paths, &mut read_spec)
+        Project::open_in(Path::new("."), paths)
     }
 
-    fn open_with(
-        paths: &[PathBuf],
-        read: &mut dyn FnMut(&Path) -> io::Result<String>,
-    ) -> Result<Project, Vec<Diagnostic>> {
-        let (root, config) = config::find(paths).map_err(|error| vec![error])?;
+    /// Looks for the project from `start` rather than from the current folder, which `paths` still start from.
+    pub(crate) fn open_in(start: &Path, paths: &[PathBuf]) -> Result<Project, Vec<Diagnostic>> {
+        let (opened, read) = (SystemTime::now(), &mut read_spec);
+        let (root, config) = config::find(start, paths).map_err(|error| vec![error])?;
         let mut warnings = Vec::new();
         let whole = [root.clone()];
         let mut specs = files::specs(if paths.is_empty() { &whole } else { paths }, &mut warnings)?;
@@ -57,9 +61,18 @@ impl Project {
             diagnostics.iter().enumerate().map(|(index, found)| placed(&sources, found, index < MOST_RENDERED));
         warnings.extend(placed);
         match program {
-            Some(program) => Ok(Project { root, config, sources, program, warnings, chosen }),
+            Some(program) => Ok(Project { root, config, sources, program, warnings, chosen, opened }),
             None => Err(warnings),
         }
+    }
+
+    /// The root of the project that the current folder is in.
+    pub fn root_here() -> Result<PathBuf, Diagnostic> {
+        config::find(Path::new("."), &[]).map(|(root, _)| root)
+    }
+
+    pub(crate) fn allowed_signers(&self) -> Option<PathBuf> {
+        self.config.evidence.allowed_signers.as_ref().map(|path| self.root.join(path))
     }
 
     pub fn state(&self) -> State {
@@ -69,6 +82,15 @@ impl Project {
     /// Whether this is one of the specs that were asked for.
     pub(crate) fn is_chosen(&self, file: FileId) -> bool {
         file.0 < self.chosen
+    }
+
+    pub(crate) fn chosen_files(&self) -> impl Iterator<Item = FileId> + use<> {
+        (0..self.chosen).map(FileId)
+    }
+
+    /// A spec's path from the root.
+    pub(crate) fn spec_name(&self, file: FileId) -> String {
+        self.name_within(self.sources.name(file).as_ref())
     }
 
     /// The folder that paths at this place in a spec are relative to.

@@ -1,11 +1,13 @@
 //! Takes one job from start to verdict: which cases it gets, in what order, and how many.
 
-use troth_evidence::{Row, Status};
+use troth_evidence::{Kind, Row, Status};
 use troth_library::Value;
 use troth_runtime::show::type_name;
+use troth_sema::program::FunctionId;
 
 use super::pool::Runner;
 use super::saved::Saved;
+use super::solve::Verdict;
 use super::sweep::{Found, Sighting, Supply};
 use super::tally::{DRAWS_PER_CASE, Tally};
 use super::trial::{Stop, Trial};
@@ -20,17 +22,8 @@ impl Runner<'_> {
         let mut row = plan.row(job);
         match (plan.subjects[job.subject].function, job.lacks) {
             (None, _) => row.ends(Status::Unverified, "nothing checks it"),
-            (_, Some(lacking)) => {
-                let name = &plan.program[lacking].name;
-                let message = match job.lane {
-                    Some(lane) if !plan[lane].runs(lacking) => {
-                        format!("`{name}` has no body and no {} implementation", row.target)
-                    }
-                    _ if plan.program[lacking].bindings.is_empty() => format!("`{name}` has no body and no `impl`"),
-                    _ => format!("`{name}` has no body, so the model cannot run this"),
-                };
-                row.ends(Status::Unverified, message);
-            }
+            (Some(function), _) if row.kind == Kind::Decision => self.analyse(function, &mut row),
+            (Some(function), Some(lacking)) => self.do_without(job, function, lacking, &mut row),
             (Some(function), None) => {
                 let trial = Trial::new(&mut self.machine, plan, job, function);
                 if plan.program[function].parameters.is_empty() && plan.program[function].requires.is_empty() {
@@ -41,6 +34,31 @@ impl Runner<'_> {
             }
         }
         row
+    }
+
+    /// A function with no body cannot run here, but its contract may be enough for a proof.
+    fn do_without(&mut self, job: &Job, function: FunctionId, lacking: FunctionId, row: &mut Row) {
+        let plan = self.pool.plan;
+        let name = &plan.program[lacking].name;
+        let message = match job.lane {
+            Some(lane) if !plan[lane].runs(lacking) => {
+                format!("`{name}` has no body and no {} implementation", row.target)
+            }
+            _ if plan.program[lacking].bindings.is_empty() => format!("`{name}` has no body and no `impl`"),
+            _ => format!("`{name}` has no body, so the model cannot run this"),
+        };
+        if job.lane.is_none() && plan.asks_by_contracts(&plan.subjects[job.subject]) {
+            let trial = Trial::new(&mut self.machine, plan, job, function);
+            match self.consult(&trial, None, row) {
+                Verdict::Settled => return,
+                verdict @ Verdict::Assuming(_) => return verdict.qualify(row),
+                verdict => verdict.qualify(row),
+            }
+            if plan.jobs.iter().any(|other| other.subject == job.subject && other.lacks.is_none()) {
+                return row.ends(Status::NotApplicable, message);
+            }
+        }
+        row.ends(Status::Unverified, message);
     }
 
     fn run_once(&mut self, trial: &Trial, row: &mut Row) {
@@ -74,12 +92,29 @@ impl Runner<'_> {
             self.investigate(trial, Some(&supply.generator), earlier[index].clone(), stop, row);
             row.notes.extend((row.status == Status::Fail).then(|| "this failure was saved by an earlier run".into()));
         } else {
-            match self.sweep_all(trial, &supply) {
-                Found { stop: Some(sighting), .. } => self.follow_up(trial, &supply, sighting, row),
-                Found { tally, .. } => tally.conclude(row, supply.domain.is_some(), &plan.project.sources),
-            }
+            self.search_afresh(trial, &supply, row);
         }
         saved.keep(row);
+    }
+
+    /// A small domain is run whole. Of a larger one, only what the solver leaves open is sampled.
+    fn search_afresh(&mut self, trial: &Trial, supply: &Supply, row: &mut Row) {
+        let is_whole = supply.domain.is_some();
+        let verdict = if is_whole { Verdict::Silent } else { self.consult(trial, Some(supply), row) };
+        if matches!(verdict, Verdict::Settled) {
+            return row.seed = None;
+        }
+        match self.sweep_all(trial, supply) {
+            Found { stop: Some(sighting), .. } => self.follow_up(trial, supply, sighting, row),
+            Found { tally, .. } => tally.conclude(row, is_whole, &self.pool.plan.project.sources),
+        }
+        if row.status == Status::Pass {
+            verdict.qualify(row);
+            // These come last, so that a failure which sampling finds reads the same with a solver and without.
+            if trial.kind == Kind::Conformance && !is_whole {
+                self.try_boundaries(trial, supply, row);
+            }
+        }
     }
 
     /// Draws on until enough cases have counted, in rounds whose sizes depend only on the rounds before.

@@ -1,13 +1,16 @@
 //! Runs a plan's jobs.
 //!
 //! `pool` hands jobs to threads. `examine` decides which cases a job gets, and `sweep` runs a range of them on as many
-//! threads as are free. `trial` runs cases on the model, and `remote` those that call real code.
+//! threads as are free. `trial` runs cases on the model, and `remote` those that call real code. `solve` and
+//! `decision` ask the solver.
 
+mod decision;
 mod examine;
 mod investigate;
 mod pool;
 mod remote;
 mod saved;
+mod solve;
 mod sweep;
 mod tally;
 mod trial;

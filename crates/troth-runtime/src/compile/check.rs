@@ -1,6 +1,6 @@
 //! Assertions, contracts, `faults(...)`, and the probes that show a rule about items never met one.
 
-use troth_sema::program::{BinaryOp, Condition, Expr, ExprKind, Function, FunctionKind, TypeId};
+use troth_sema::program::{Condition, Counting, Expr, ExprKind, Function, FunctionKind, TypeId};
 
 use super::{Compiler, Context};
 use crate::Frame;
@@ -9,15 +9,9 @@ use crate::op::{Op, Register};
 
 impl<'p> Compiler<'_, '_, 'p> {
     pub(super) fn assert(&mut self, condition: &'p Expr, message: Option<&'p Expr>) {
-        // The model's own assertions are no check of it, unlike those of a helper that gives nothing back.
-        let function = &self.program[self.function];
-        let counts = function.kind == FunctionKind::Check || function.result == TypeId::UNIT;
-        let implication = Some(last_of(condition)).filter(|last| {
-            counts
-                && !function.parameters.is_empty()
-                && matches!(last.kind, ExprKind::Binary { op: BinaryOp::Implies, .. })
-        });
-        if counts && implication.is_none() {
+        let counting = self.program[self.function].counting(condition);
+        let implication = if let Counting::OnceApplied(implication) = counting { Some(implication) } else { None };
+        if matches!(counting, Counting::Always) {
             self.emit(Op::Asserted);
         }
         let (forget, first) = (self.here() as usize, self.image.notes.len() as u32);
@@ -105,13 +99,5 @@ impl<'p> Compiler<'_, '_, 'p> {
             add(&mut self.image.item_rules, (Frame { function: self.function, span: self.context.span }, self.flavor));
         self.emit(Op::Probe { probe: 2 * rule });
         Some(2 * rule + 1)
-    }
-}
-
-/// The expression that gives a block its value.
-fn last_of(expr: &Expr) -> &Expr {
-    match &expr.kind {
-        ExprKind::Block(body) => body.last().map_or(expr, last_of),
-        _ => expr,
     }
 }

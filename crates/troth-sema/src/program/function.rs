@@ -3,7 +3,7 @@
 use troth_library::Text;
 use troth_syntax::Span;
 
-use super::{Binding, Expr, TypeId};
+use super::{BinaryOp, Binding, Expr, ExprKind, TypeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FunctionId(pub u32);
@@ -47,6 +47,27 @@ impl Function {
     pub fn parameter_locals(&self) -> impl Iterator<Item = &Local> {
         self.parameters.iter().map(|parameter| self.local(parameter.local))
     }
+
+    /// When an assertion of `condition` in this function shows that a check has checked something.
+    pub fn counting<'e>(&self, condition: &'e Expr) -> Counting<'e> {
+        match &condition.kind {
+            _ if self.kind != FunctionKind::Check && self.result != TypeId::UNIT => Counting::Never,
+            ExprKind::Block(body) if let Some(last) = body.last() => self.counting(last),
+            ExprKind::Binary { op: BinaryOp::Implies, .. } if !self.parameters.is_empty() => {
+                Counting::OnceApplied(condition)
+            }
+            _ => Counting::Always,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Counting<'e> {
+    Always,
+    /// Once the left side of this `implies` holds.
+    OnceApplied(&'e Expr),
+    /// The model's own assertions are no check of it, unlike those of a helper that gives nothing back.
+    Never,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -13,7 +13,8 @@ use std::ops::Index;
 pub use binding::{Binding, Language, Raises};
 pub use check::{Check, CheckId, CheckKind, Evidence, Goal, Requirement, Strength};
 pub use expr::{Arm, BinaryOp, Expr, ExprKind, Literal, Pattern, Rule, UnaryOp};
-pub use function::{Condition, ConditionKind, Function, FunctionId, FunctionKind, Local, LocalId, Parameter};
+pub use function::{Condition, ConditionKind, Counting, Function, FunctionId, FunctionKind, Local, LocalId, Parameter};
+pub use reach::Seen;
 pub use types::{Enum, EnumKind, Field, Record, Type, TypeId, Variant};
 
 use troth_syntax::FileId;

@@ -5,25 +5,32 @@ use super::{ExprKind, FunctionId, Program, Type, TypeId};
 impl Program {
     /// These functions, all that they may run, and the validators of all that they take.
     pub fn reached_from(&self, functions: impl IntoIterator<Item = FunctionId>) -> Vec<FunctionId> {
-        let mut reached = Seen::from_iter(functions);
+        let mut reached = Seen::of(functions);
         let parameters = reached.order.iter().flat_map(|&function| self[function].parameter_locals());
-        let mut types = Seen::from_iter(parameters.map(|local| local.ty));
-        while let Some(ty) = types.next() {
+        let mut types = Seen::of(parameters.map(|local| local.ty));
+        while let Some(ty) = types.take() {
             types.extend(parts(&self[ty]));
             let variants = if let Type::Enum(declared) = &self[ty] { declared.variants.len() } else { 1 };
             reached.extend((0..variants as u32).filter_map(|variant| self[ty].validator(variant)));
         }
-        while let Some(caller) = reached.next() {
-            self[caller].walk(&mut |expr| match &expr.kind {
-                ExprKind::Call { function, .. } | ExprKind::MatchedRule { decision: function, .. } => {
-                    reached.extend([*function]);
-                }
-                ExprKind::Construct { variant, .. } => reached.extend(self[expr.ty].validator(*variant)),
-                ExprKind::Validate(record) => reached.extend(self[record.ty].validator(0)),
-                _ => {}
-            });
+        while let Some(caller) = reached.take() {
+            reached.extend(self.called_by(caller));
         }
         reached.order
+    }
+
+    /// What `caller` runs directly, validators included.
+    pub fn called_by(&self, caller: FunctionId) -> Vec<FunctionId> {
+        let mut called = Vec::new();
+        self[caller].walk(&mut |expr| match &expr.kind {
+            ExprKind::Call { function, .. } | ExprKind::MatchedRule { decision: function, .. } => {
+                called.push(*function)
+            }
+            ExprKind::Construct { variant, .. } => called.extend(self[expr.ty].validator(*variant)),
+            ExprKind::Validate(record) => called.extend(self[record.ty].validator(0)),
+            _ => {}
+        });
+        called
     }
 }
 
@@ -37,24 +44,30 @@ fn parts(ty: &Type) -> Vec<TypeId> {
 }
 
 /// A queue that takes each item once.
-struct Seen<T> {
+pub struct Seen<T> {
     order: Vec<T>,
     known: rustc_hash::FxHashSet<T>,
     taken: usize,
 }
 
 impl<T: Copy + Eq + std::hash::Hash> Seen<T> {
-    fn from_iter(items: impl IntoIterator<Item = T>) -> Self {
+    pub fn of(items: impl IntoIterator<Item = T>) -> Self {
         let mut seen = Seen { order: Vec::new(), known: Default::default(), taken: 0 };
         seen.extend(items);
         seen
     }
 
-    fn extend(&mut self, items: impl IntoIterator<Item = T>) {
+    pub fn extend(&mut self, items: impl IntoIterator<Item = T>) {
         self.order.extend(items.into_iter().filter(|&item| self.known.insert(item)));
     }
 
-    fn next(&mut self) -> Option<T> {
+    /// Its position in the queue, which it joins if it is new.
+    pub fn place(&mut self, item: T) -> usize {
+        self.extend([item]);
+        self.order.iter().position(|&known| known == item).expect("it has joined")
+    }
+
+    pub fn take(&mut self) -> Option<T> {
         let next = *self.order.get(self.taken)?;
         self.taken += 1;
         Some(next)

@@ -74,10 +74,8 @@ impl Solver<'_> {
         };
         encoder.watch = Watch::Spans(wanted.iter().map(|(span, _)| *span).collect(), Vec::new());
         let run = encoder.run(&inputs, true);
-        let Watch::Spans(_, seen) = &encoder.watch else { unreachable!("it was set above") };
         let goal = terms.all(wanted.iter().map(|(span, truth)| {
-            let sights = seen.iter().filter(|(at, _)| at == span);
-            terms.any(sights.map(|(_, sight)| sight.reached & sight.holds.same(terms.truth(*truth))))
+            terms.any(encoder.watch.sights(*span).map(|sight| sight.reached & sight.holds.same(terms.truth(*truth))))
         }));
         self.search(
             &Question { blind: run.stops.gave_up().collect(), ..Question::new(&encoder, &inputs, run.accepted) },

@@ -1,11 +1,12 @@
 //! Proofs of checks and contracts.
 
 use troth_library::Value;
-use troth_sema::program::{ConditionKind, FunctionId, Program};
+use troth_sema::program::{ConditionKind, ExprKind, FunctionId, FunctionKind, Program};
+use troth_syntax::Span;
 
 use super::{Question, Search};
 use crate::Solver;
-use crate::encode::{Calls, Encoder, Measure, Scope, is_recursive};
+use crate::encode::{Calls, Encoder, Measure, Scope, Watch, is_recursive};
 use crate::term::{Model, Sort, Term, Terms};
 
 /// What must hold for every input that meets the function's refinements, `requires` and `assume`s.
@@ -28,6 +29,8 @@ pub enum Proof {
     Refuted(Vec<Value>),
     /// No input meets the assumptions, or none that does reaches an assertion.
     Vacuous,
+    /// It holds, but no input brings an item to this rule about a list's items.
+    Idle(Span),
     /// The reason, as a clause to follow "not proved: ".
     Unknown(String),
 }
@@ -86,6 +89,10 @@ impl Solver<'_> {
             Ok(inputs) => inputs,
             Err(reason) => return Proof::Unknown(reason),
         };
+        let item_rules = item_rules(attempt.program, attempt.function);
+        if !item_rules.is_empty() {
+            encoder.watch = Watch::Spans(item_rules.clone(), Vec::new());
+        }
         let run = encoder.run(&inputs, attempt.goal != Goal::NoFaults);
         *leads = Leads { smaller_scope: encoder.has_smaller_scope, recursion: encoder.has_recursed };
 
@@ -99,19 +106,57 @@ impl Solver<'_> {
 
         // Nothing fails. That means something only if a run gets through, for which a contract's word will do.
         (question.loose, question.blind) = (encoder.loose.clone(), Vec::new());
-        let is_exercised = run.stops.passed & if attempt.goal == Goal::Check { run.asserted } else { run.stops.passed };
-        let proved = Proof::Proved { contracts_used: encoder.contracts.iter().copied().collect() };
-        if holds_at_a_corner(question.exact() & is_exercised) {
-            return proved;
-        }
-        match self.search(&question, is_exercised) {
-            Search::Found(_) => proved,
-            Search::Impossible => Proof::Vacuous,
+        let is_exercised =
+            run.stops.passed & if attempt.goal == Goal::Check { encoder.exercised } else { run.stops.passed };
+        match self.witness(&question, is_exercised) {
+            Search::Found(_) => {}
+            Search::Impossible => return Proof::Vacuous,
             Search::Unknown(reason) => {
-                Proof::Unknown(format!("no input was found that meets its assumptions: {reason}"))
+                return Proof::Unknown(format!("no input was found that meets its assumptions: {reason}"));
             }
         }
+        for rule in item_rules {
+            let met = terms.any(encoder.watch.sights(rule).map(|sight| sight.reached));
+            if self.witness(&question, run.stops.passed & met) == Search::Impossible {
+                return Proof::Idle(rule);
+            }
+        }
+        Proof::Proved { contracts_used: encoder.contracts.iter().copied().collect() }
     }
+
+    /// A search in which only the existence of an input matters.
+    fn witness<'a>(&mut self, question: &Question<'a, '_>, goal: Term<'a>) -> Search {
+        if holds_at_a_corner(question.exact() & goal) { Search::Found(Vec::new()) } else { self.search(question, goal) }
+    }
+}
+
+/// The conditions that a check applies to each item: those of `all` and `any`, and the first that a loop asserts.
+fn item_rules(program: &Program, check: FunctionId) -> Vec<Span> {
+    let mut rules = Vec::new();
+    let Some(body) = program[check].body.as_ref().filter(|_| program[check].kind == FunctionKind::Check) else {
+        return rules;
+    };
+    body.walk(&mut |expr| match &expr.kind {
+        ExprKind::For { body, .. } => {
+            let mut first = None;
+            body.walk(&mut |expr| {
+                if let ExprKind::Assert { condition, .. } = &expr.kind {
+                    first.get_or_insert(condition.span);
+                }
+            });
+            rules.extend(first);
+        }
+        ExprKind::Call { function, arguments }
+            if program[*function].kind == FunctionKind::Library
+                && matches!(program[*function].name.as_str(), "all" | "any") =>
+        {
+            if let Some(ExprKind::Lambda { body, .. }) = arguments.last().map(|last| &last.kind) {
+                rules.push(body.span);
+            }
+        }
+        _ => {}
+    });
+    rules
 }
 
 /// The inductions to try, or `None` alone if the function may not rest on its own contract.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use troth_library::Text;
-use troth_sema::program::{Condition, ConditionKind, Expr, ExprKind, FunctionId, FunctionKind, Program, TypeId};
+use troth_sema::program::{Condition, ConditionKind, Expr, ExprKind, FunctionId, FunctionKind, Program, Seen, TypeId};
 
 use super::control::Target;
 use super::symbol::Closure;
@@ -50,19 +50,14 @@ impl Measure {
 
 /// Whether running `from` can call `to`, validators included.
 fn reaches(program: &Program, from: FunctionId, to: FunctionId) -> bool {
-    let (mut pending, mut seen) = (vec![from], rustc_hash::FxHashSet::default());
-    while let Some(next) = pending.pop() {
-        program[next].walk(&mut |expr| {
-            let callee = match &expr.kind {
-                ExprKind::Call { function, .. } | ExprKind::MatchedRule { decision: function, .. } => Some(*function),
-                ExprKind::Construct { variant, .. } => program[expr.ty].validator(*variant),
-                ExprKind::Validate(record) => program[record.ty].validator(0),
-                _ => None,
-            };
-            pending.extend(callee.filter(|&callee| seen.insert(callee)));
-        });
+    let mut reached = Seen::of(program.called_by(from));
+    while let Some(next) = reached.take() {
+        if next == to {
+            return true;
+        }
+        reached.extend(program.called_by(next));
     }
-    seen.contains(&to)
+    false
 }
 
 pub(crate) fn is_recursive(program: &Program, function: FunctionId) -> bool {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use troth_library::{Native, Value};
 use troth_sema::program::{
-    BinaryOp, Condition, ConditionKind, Expr, ExprKind, Literal, LocalId, Rule, TypeId, UnaryOp,
+    BinaryOp, Condition, ConditionKind, Counting, Expr, ExprKind, Literal, LocalId, Rule, TypeId, UnaryOp,
 };
 
 use super::control::Target;
@@ -64,6 +64,9 @@ impl<'a> Encoder<'a> {
             ExprKind::Binary { op: op @ (BinaryOp::And | BinaryOp::Or | BinaryOp::Implies), left, right } => {
                 let left = self.term(left)?;
                 let goes_on = if *op == BinaryOp::Or { !left } else { left };
+                if self.implication.is_some_and(|asserted| std::ptr::eq(asserted, expr)) {
+                    self.exercised = self.exercised | (self.reached() & left);
+                }
                 self.branch(goes_on, |this| this.evaluate(right), |_| Some(terms.truth(*op != BinaryOp::And).into()))
             }
             ExprKind::Binary { op, left, right } => {
@@ -173,7 +176,15 @@ impl<'a> Encoder<'a> {
             }
             ExprKind::Assert { condition, message } => {
                 self.asserted = self.asserted | self.reached();
-                let holds = self.term(condition)?;
+                let outer = self.implication;
+                match self.program[self.frame.function].counting(condition) {
+                    Counting::Always => self.exercised = self.exercised | self.reached(),
+                    Counting::OnceApplied(implication) => self.implication = Some(implication),
+                    Counting::Never => {}
+                }
+                let holds = self.term(condition);
+                self.implication = outer;
+                let holds = holds?;
                 let fail = |this: &mut Self| {
                     this.each(message.as_deref().map_or(&[], std::slice::from_ref))
                         .and_then(|_| this.stop(Stop::Assertion))

@@ -23,12 +23,13 @@ mod watch;
 use std::collections::BTreeSet;
 
 use troth_library::{Native, Text};
-use troth_sema::program::{FunctionId, Program, TypeId};
+use troth_sema::program::{Expr, FunctionId, Program, TypeId};
 
 pub(crate) use call::{Calls, Measure, is_recursive};
 pub(crate) use input::Scope;
 pub(crate) use order::Relation;
-pub(crate) use run::{Inputs, Run, signature};
+pub use run::signature;
+pub(crate) use run::{Inputs, Run};
 pub(crate) use symbol::Symbol;
 pub(crate) use watch::{Sight, Site, Watch};
 
@@ -130,6 +131,10 @@ pub(crate) struct Encoder<'a> {
     /// The types of the inputs being made, outermost first.
     nested: Vec<TypeId>,
     asserted: Term<'a>,
+    /// That an assertion [counts](troth_sema::program::Function::counting).
+    pub exercised: Term<'a>,
+    /// The `implies` that is being asserted.
+    implication: Option<&'a Expr>,
     /// Where the variables may describe an input that is not a real one.
     pub loose: Vec<Doubt<'a>>,
     /// Where a result is known only by its contract.
@@ -161,6 +166,8 @@ impl<'a> Encoder<'a> {
             steps: 0,
             nested: Vec::new(),
             asserted: !always,
+            exercised: !always,
+            implication: None,
             loose: Vec::new(),
             assumed: Vec::new(),
             contracts: BTreeSet::new(),

@@ -80,7 +80,7 @@ impl<'a> Encoder<'a> {
             function.requires.iter().try_for_each(|condition| this.suppose(|this| this.require(condition)))
         });
         self.bind_parameters(&inputs.arguments);
-        self.asserted = self.terms.truth(false);
+        (self.asserted, self.exercised) = (self.terms.truth(false), self.terms.truth(false));
         self.subject_arguments = Some(inputs.arguments.clone());
         inputs.exist & stops.passed
     }
@@ -129,7 +129,7 @@ impl<'a> Encoder<'a> {
 }
 
 /// Text that is the same for two functions, of any programs, just when their values are laid out and named alike.
-pub(crate) fn signature(program: &Program, function: FunctionId) -> String {
+pub fn signature(program: &Program, function: FunctionId) -> String {
     let function = &program[function];
     let (mut text, mut open) = (String::new(), Vec::new());
     for parameter in &function.parameters {

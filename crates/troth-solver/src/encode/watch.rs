@@ -35,6 +35,14 @@ pub(crate) enum Watch<'a> {
     Spans(Vec<Span>, Vec<(Span, Sight<'a>)>),
 }
 
+impl<'a> Watch<'a> {
+    /// Each evaluation of the expression with this span.
+    pub fn sights(&self, span: Span) -> impl Iterator<Item = &Sight<'a>> {
+        let seen = if let Watch::Spans(_, seen) = self { &seen[..] } else { &[] };
+        seen.iter().filter(move |(at, _)| *at == span).map(|(_, sight)| sight)
+    }
+}
+
 impl<'a> Encoder<'a> {
     pub(super) fn compare(&mut self, site: Site, op: BinaryOp, a: &Symbol<'a>, b: &Symbol<'a>) -> Term<'a> {
         let holds = self.comparison(op, a, b);

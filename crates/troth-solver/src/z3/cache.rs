@@ -18,18 +18,16 @@ impl Cache {
         Cache { folder: folder.to_owned() }
     }
 
-    pub fn get(&self, key: &[&str]) -> Option<String> {
-        let name = digest(key);
-        let stored = fs::read_to_string(self.folder.join(&name)).ok()?;
+    pub fn get(&self, name: &str) -> Option<String> {
+        let stored = fs::read_to_string(self.folder.join(name)).ok()?;
         let (first_line, answer) = stored.split_once('\n')?;
-        (first_line == header(&name, answer)).then(|| answer.to_owned())
+        (first_line == header(name, answer)).then(|| answer.to_owned())
     }
 
-    pub fn put(&self, key: &[&str], answer: &str) -> io::Result<()> {
-        let name = digest(key);
+    pub fn put(&self, name: &str, answer: &str) -> io::Result<()> {
         fs::create_dir_all(&self.folder)?;
         let mut file = NamedTempFile::new_in(&self.folder)?;
-        file.write_all(format!("{}\n{answer}", header(&name, answer)).as_bytes())?;
+        file.write_all(format!("{}\n{answer}", header(name, answer)).as_bytes())?;
         file.persist(self.folder.join(name))?;
         Ok(())
     }
@@ -40,7 +38,7 @@ fn header(name: &str, answer: &str) -> String {
     format!("{FORMAT} {}", digest(&[name, answer]))
 }
 
-fn digest(parts: &[&str]) -> String {
+pub(super) fn digest(parts: &[&str]) -> String {
     let mut hasher = Xxh3Default::new();
     for part in parts {
         hasher.update(&part.len().to_le_bytes());

@@ -6,13 +6,15 @@ mod session;
 
 use std::env;
 use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
 
 use cache::Cache;
+use process::Process;
 pub use session::Solver;
 pub(crate) use session::{Answer, Effort};
 
@@ -35,8 +37,17 @@ pub struct Z3 {
     limit: u32,
     cache: Option<Cache>,
     dump: Option<Mutex<File>>,
+    /// The answers of this run, by the digest of their question. A slot is locked while its question is out.
+    answers: Mutex<FxHashMap<String, Arc<Mutex<Option<String>>>>>,
+    /// Processes that no [`Solver`] is using.
+    idle: Mutex<Vec<Process>>,
     version: OnceLock<Option<String>>,
     sent: AtomicU64,
+    breakdown: OnceLock<String>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Z3 {
@@ -64,8 +75,11 @@ impl Z3 {
             limit: DEFAULT_LIMIT,
             cache: None,
             dump: None,
+            answers: Mutex::default(),
+            idle: Mutex::default(),
             version: OnceLock::new(),
             sent: AtomicU64::new(0),
+            breakdown: OnceLock::new(),
         })
     }
 
@@ -81,8 +95,8 @@ impl Z3 {
     }
 
     /// Writes every query that is sent to `file`, which `z3 FILE` runs as it is.
-    pub fn with_dump(self, file: &Path) -> io::Result<Z3> {
-        Ok(Z3 { dump: Some(Mutex::new(File::create(file)?)), ..self })
+    pub fn with_dump(self, file: File) -> Z3 {
+        Z3 { dump: Some(Mutex::new(file)), ..self }
     }
 
     pub fn path(&self) -> &Path {
@@ -96,9 +110,7 @@ impl Z3 {
             let text = String::from_utf8(output.stdout).ok()?;
             Some(text.strip_prefix("Z3 version ")?.split_whitespace().next()?.to_owned())
         };
-        let remembered =
-            || self.recall("version").or_else(|| ask().inspect(|version| self.remember("version", version)));
-        self.version.get_or_init(remembered).as_deref()
+        self.version.get_or_init(|| self.remembered("version", || ask().ok_or(())).ok()).as_deref()
     }
 
     /// How many queries have gone to the solver rather than to the cache.
@@ -106,19 +118,29 @@ impl Z3 {
         self.sent.load(Ordering::Relaxed)
     }
 
-    /// Its process starts at the first query that the cache cannot answer.
+    /// The first time that the process died, hung or talked nonsense, if it has.
+    pub fn breakdown(&self) -> Option<&str> {
+        self.breakdown.get().map(String::as_str)
+    }
+
+    /// Cheap: it takes a process only for a query that no cache can answer, and gives it back when dropped.
     pub fn solver(&self) -> Solver<'_> {
         Solver::new(self)
     }
 
-    fn recall(&self, question: &str) -> Option<String> {
-        self.cache.as_ref()?.get(&[&self.identity, question])
-    }
-
-    fn remember(&self, question: &str, answer: &str) {
+    /// What `ask` gave for this question before, with this executable and limit. Else it asks, and keeps any `Ok`.
+    pub fn remembered<E>(&self, question: &str, ask: impl FnOnce() -> Result<String, E>) -> Result<String, E> {
+        let name = cache::digest(&[&self.identity, &self.limit.to_string(), question]);
+        let slot = Arc::clone(lock(&self.answers).entry(name.clone()).or_default());
+        let mut slot = lock(&slot);
+        if let Some(answer) = slot.clone().or_else(|| self.cache.as_ref()?.get(&name)) {
+            return Ok(answer);
+        }
+        let answer = slot.insert(ask()?);
         if let Some(cache) = &self.cache {
             // An answer that cannot be kept is only asked for again.
-            let _ = cache.put(&[&self.identity, question], answer);
+            let _ = cache.put(&name, answer);
         }
+        Ok(answer.clone())
     }
 }

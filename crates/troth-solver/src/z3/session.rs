@@ -4,8 +4,8 @@ use std::io::Write;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use super::Z3;
 use super::process::{Process, garbled};
+use super::{Z3, lock};
 use crate::term::{Model, Script, TOO_LARGE, Term};
 
 /// One thread's line to z3.
@@ -82,13 +82,13 @@ impl<'z> Solver<'z> {
             let answers = replies.lines().map(|reply| read(reply, &script).ok_or_else(|| garbled(reply)));
             answers.collect::<Result<Vec<_>, _>>()
         };
-        let recalled = self.z3.recall(&question).and_then(|replies| read(&replies).ok());
-        let answers = recalled.map(Ok).unwrap_or_else(|| {
+        let replies = self.z3.remembered(&question, || {
             let replies = self.send(&commands, script.variables.len(), limit)?;
-            read(&replies).inspect(|_| self.z3.remember(&question, &replies))
+            read(&replies).map(|_| replies)
         });
-        answers.unwrap_or_else(|reason| {
+        replies.and_then(|replies| read(&replies)).unwrap_or_else(|reason| {
             self.process = None;
+            self.z3.breakdown.get_or_init(|| reason.clone());
             commands.iter().map(|_| Answer::Unknown(reason.clone())).collect()
         })
     }
@@ -97,7 +97,10 @@ impl<'z> Solver<'z> {
     fn send(&mut self, commands: &[String], variables: usize, limit: u32) -> Result<String, String> {
         let process = match &mut self.process {
             Some(process) => process,
-            idle => idle.insert(Process::start(&self.z3.path)?),
+            none => {
+                let idle = lock(&self.z3.idle).pop();
+                none.insert(idle.map_or_else(|| Process::start(&self.z3.path), Ok)?)
+            }
         };
         self.z3.sent.fetch_add(1, Ordering::Relaxed);
         // The limit on work ends a query. This is for a solver that hangs, or fails to count what it does.
@@ -124,10 +127,16 @@ impl<'z> Solver<'z> {
             replies.push(reply);
         }
         if let Some(dump) = &self.z3.dump {
-            let written = dump.lock().expect("no thread panics with the lock").write_all(sent.as_bytes());
+            let written = lock(dump).write_all(sent.as_bytes());
             written.map_err(|error| format!("the query could not be saved: {error}"))?;
         }
         Ok(replies.join("\n"))
+    }
+}
+
+impl Drop for Solver<'_> {
+    fn drop(&mut self) {
+        lock(&self.z3.idle).extend(self.process.take());
     }
 }
 

@@ -210,7 +210,8 @@ fn natives_and_operators() {
         let mut open = Vec::new();
         for (parameters, source) in operations() {
             let spec = Spec::new(&source);
-            let mut inputs = drawn(&spec, spec.function(Sample::ENTRY), 6);
+            // Each query about floats takes z3 about half a second.
+            let mut inputs = drawn(&spec, spec.function(Sample::ENTRY), if parameters == FLOATS { 1 } else { 6 });
             let decimal = |text| Value::from(troth_library::Decimal::parse(text).unwrap());
             let (most, least) = (decimal("9999999999999999999999999999"), decimal("1e-28"));
             inputs.extend(match parameters {

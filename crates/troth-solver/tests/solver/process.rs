@@ -82,7 +82,7 @@ fn a_low_limit_gives_unknown() {
 fn z3_runs_the_dump() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("queries.smt2");
-    verdicts(&z3().with_dump(&file).unwrap());
+    verdicts(&z3().with_dump(fs::File::create(&file).unwrap()));
     let output = std::process::Command::new(z3().path()).arg(file).output().unwrap();
     assert!(output.status.success() && output.stdout.starts_with(b"unsat\nsat\n"));
 }
@@ -114,10 +114,11 @@ fn a_broken_solver_gives_unknown_and_is_restarted() {
             matches!(&first[..], [Proof::Unknown(reason), Proof::Refuted(_)] if reason.contains(expected)),
             "{first:?}"
         );
+        assert!(broken.breakdown().unwrap().contains(expected));
         assert_right(&verdicts(&broken));
-        assert_right(&verdicts(&broken));
+        drop(broken);
         let ids = fs::read_to_string(folder.path().join("z3.ids")).unwrap();
-        assert_eq!(ids.lines().count(), 3, "a warm cache starts no process");
+        assert_eq!(ids.lines().count(), 2, "a sound process is used again");
         for id in ids.lines() {
             let probe = std::process::Command::new("sh").args(["-c", "kill -0 $0", id]).output().unwrap();
             assert!(!probe.status.success(), "a solver was left running");

@@ -38,6 +38,7 @@ fn check(text: &str) {
                     step => format!("no replay of {arguments:?}: {step:?}"),
                 },
                 Proof::Vacuous => "vacuous".into(),
+                Proof::Idle(rule) => format!("idle: {}", spec.sources.text(rule)),
                 Proof::Unknown(reason) => format!("unknown: {reason}"),
             };
             if !verdict.starts_with(expected) {

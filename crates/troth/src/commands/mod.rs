@@ -1,10 +1,19 @@
 //! A file for each command: its flags, and what it does with them.
 
+mod approve;
 mod check;
+mod diff;
+mod gate;
+mod ledger;
+mod prove;
 mod run;
 mod test;
+mod trust;
+mod verify;
 
 use clap::Subcommand;
+use troth_engine::Observer;
+use troth_report::Progress;
 
 use crate::output::Output;
 
@@ -16,6 +25,13 @@ pub enum Command {
     Check(check::Check),
     Run(run::Run),
     Test(test::Test),
+    Prove(prove::Prove),
+    Verify(verify::Verify),
+    Trust(trust::Trust),
+    Diff(diff::Diff),
+    Approve(approve::Approve),
+    Ledger(ledger::Ledger),
+    Gate(gate::Gate),
 }
 
 impl Command {
@@ -25,7 +41,20 @@ impl Command {
             Command::Check(command) => command.run(),
             Command::Run(command) => command.run(),
             Command::Test(command) => command.run(is_json),
+            Command::Prove(command) => command.run(is_json),
+            Command::Verify(command) => command.run(),
+            Command::Trust(command) => command.run(),
+            Command::Diff(command) => command.run(),
+            Command::Approve(command) => command.run(),
+            Command::Ledger(command) => command.run(),
+            Command::Gate(command) => command.run(),
         };
         outcome.unwrap_or_else(|early| early)
     }
+}
+
+/// Shows progress while `work` runs.
+fn watched<T>(work: impl FnOnce(Observer) -> T) -> T {
+    let progress = Progress::default();
+    work(&|event| progress.observe(event))
 }

@@ -1,11 +1,11 @@
 use std::time::Instant;
 
 use clap::Args;
-use troth_engine::Project;
+use troth_engine::{Audit, Project};
 use troth_evidence::{Exit, Report};
-use troth_report::{Progress, terminal};
+use troth_report::{audit, terminal};
 
-use super::Outcome;
+use super::{Outcome, watched};
 use crate::output::Output;
 use crate::selection::Selection;
 
@@ -15,30 +15,52 @@ use crate::selection::Selection;
 pub struct Test {
     #[command(flatten)]
     selection: Selection,
+    #[command(flatten)]
+    showing: Showing,
+}
+
+impl Test {
+    pub fn run(self, is_json: bool) -> Outcome {
+        let started = Instant::now();
+        let (project, options) = (Project::open(&self.selection.paths)?, self.selection.options());
+        let audit = Audit::new(&project, &options);
+        let output = self.showing.output(&audit, watched(|observer| audit.run(observer)), is_json, started);
+        drop(audit);
+        // The process ends next, so freeing a large program is wasted time.
+        std::mem::forget(project);
+        Ok(output)
+    }
+}
+
+// How a run of the checks is judged and shown.
+#[derive(Args)]
+pub struct Showing {
     /// Fail on gaps too, such as a claim that nothing checks
     #[arg(long)]
     strict: bool,
     /// List every check, however many there are
     #[arg(long, short)]
     verbose: bool,
+    /// Add what is proved, tested and assumed of each function and claim
+    #[arg(long)]
+    trust_report: bool,
 }
 
-impl Test {
-    pub fn run(self, is_json: bool) -> Outcome {
-        let started = Instant::now();
-        let project = Project::open(&self.selection.paths)?;
-        let progress = Progress::default();
-        let report = troth_engine::test(&project, &self.selection.options(), &|event| progress.observe(event));
-        // The process ends next, so freeing a large program is wasted time.
-        std::mem::forget(project);
+impl Showing {
+    pub fn output(&self, audit: &Audit, mut report: Report, is_json: bool, started: Instant) -> Output {
         let exit = report.exit(self.strict);
-        let text = if is_json { String::new() } else { self.text(&report, exit, started) };
-        Ok(Output { report, text, exit })
+        let mut text = if is_json { String::new() } else { self.text(&report, exit, started) };
+        if self.trust_report {
+            let trust = audit.trust(&report);
+            report.add_section("trust", &trust);
+            text += &format!("\n{}", audit::trust(&trust));
+        }
+        Output { report, text, exit }
     }
 
     fn text(&self, report: &Report, exit: Exit, started: Instant) -> String {
         let mut text = terminal::checks(&report.checks, self.verbose) + &terminal::failures(&report.checks);
-        text.extend(report.notes.iter().map(|note| format!("\nnote: {note}\n")));
+        text += &terminal::notes(&report.notes);
         match exit {
             Exit::NothingToCheck => text + "nothing to check: no check is written, derived or selected\n",
             _ => text + &terminal::summary(&report.summary, started.elapsed()),

@@ -1,8 +1,16 @@
 //! Gives each claim that points at evidence the status of that evidence.
 
+mod command;
+mod review;
+
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashMap;
-use troth_evidence::{Row, Status, Verification};
+use troth_evidence::ledger::Ledger;
+use troth_evidence::{Basis, MODEL, Row, Status, Verification};
 use troth_sema::program::{CheckId, Evidence};
+
+pub(crate) use review::Approvals;
 
 use crate::plan::Plan;
 
@@ -22,6 +30,8 @@ pub(crate) fn settle(plan: &Plan, rows: Vec<Row>) -> Vec<Row> {
     plan.jobs.iter().zip(rows).for_each(|(job, row)| by_subject[job.subject].push(row));
     let places: FxHashMap<CheckId, usize> =
         plan.subjects.iter().enumerate().filter_map(|(place, subject)| Some((subject.written?, place))).collect();
+    let ledger = LazyCell::new(|| Ledger::read(&plan.project.root).and_then(Ledger::whole));
+    let mut commands = FxHashMap::default();
     let settled = |(subject, own): (&crate::plan::Subject, &Vec<Row>)| {
         let claim = &plan.program[subject.written.filter(|_| subject.kind.is_claim())?];
         let body = claim.function.map(|_| Support { kind: "body", name: String::new(), rows: own.clone() });
@@ -31,9 +41,15 @@ pub(crate) fn settle(plan: &Plan, rows: Vec<Row>) -> Vec<Row> {
                 name: plan.program[*check].name.to_string(),
                 rows: by_subject[places[check]].clone(),
             },
-            Evidence::Command(command) => pending("command", command, &own[0]),
-            Evidence::Review(subject) => pending("review", subject, &own[0]),
-            Evidence::Proof => pending("proof", "", &own[0]),
+            Evidence::Command(line) => {
+                let folder = plan.project.folder(claim.span);
+                let row = commands.entry((folder, line)).or_insert_with(|| command::run(plan, folder, line));
+                on_model("command", line, row.clone())
+            }
+            Evidence::Review(subject) => {
+                on_model("review", subject, review::status(plan.project, &ledger, claim.span.file, subject))
+            }
+            Evidence::Proof => on_model("proof", "", proof(plan, own)),
         });
         let supports: Vec<_> = body.into_iter().chain(evidence).collect();
         (!supports.is_empty()).then(|| combine(&own[0], &supports))
@@ -42,9 +58,21 @@ pub(crate) fn settle(plan: &Plan, rows: Vec<Row>) -> Vec<Row> {
     claims.into_iter().zip(by_subject).flat_map(|(claim, own)| claim.unwrap_or(own)).collect()
 }
 
-fn pending(kind: &'static str, name: &str, claim: &Row) -> Support {
-    let row = Row { target: claim.target.clone(), origin: claim.origin, ..Row::default() };
-    Support { kind, name: name.into(), rows: vec![row] }
+/// Evidence that is of no one implementation stands with the model.
+fn on_model(kind: &'static str, name: &str, row: Row) -> Support {
+    Support { kind, name: name.into(), rows: vec![Row { target: MODEL.into(), ..row }] }
+}
+
+/// `own` are the rows of the claim's body.
+fn proof(plan: &Plan, own: &[Row]) -> Row {
+    let body = own.iter().find(|row| row.target == MODEL).cloned().unwrap_or_default();
+    if body.basis == Some(Basis::Proved) || body.status.is_red() {
+        return body;
+    }
+    let mut row = Row { notes: body.notes, ..Row::default() };
+    let advice = if plan.options.proves { "it is not proved" } else { "run `troth prove`" };
+    row.ends(Status::Unverified, format!("testing is not enough: {advice}"));
+    row
 }
 
 /// On each target a claim is as good as the worst of its supports there.
@@ -67,12 +95,16 @@ fn combine(claim: &Row, supports: &[Support]) -> Vec<Row> {
             status: row.status,
             basis: row.basis,
         });
-        let mut row = Row { verification: verification.collect(), ..(*worst).clone() };
+        let assumes = found.iter().flat_map(|(_, row)| row.assumes.clone()).collect();
+        let mut row = Row { verification: verification.collect(), assumes, ..(*worst).clone() };
         if support.kind != "body" {
             let Row { id, kind, name, file, line, .. } = claim.clone();
             let message = (row.status != Status::Pass).then(|| {
-                let cause = row.message.as_deref().unwrap_or("nothing has been recorded");
-                format!("it rests on {} \"{}\": {cause}", support.kind, support.name)
+                let cause = row.message.as_deref().unwrap_or_default();
+                match support.name.as_str() {
+                    "" => format!("it needs a {}, and {cause}", support.kind),
+                    name => format!("it rests on {} \"{name}\": {cause}", support.kind),
+                }
             });
             row = Row { id, kind, name, file, line, message, test: None, ..row };
         }

@@ -1,0 +1,198 @@
+//! Holds a run to `[policy]`. To add a rule, give `Policy` its key and `RULES` its line.
+
+mod approval;
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+use troth_evidence::git::{Export, Git};
+use troth_evidence::policy::{Policy, Ruling};
+use troth_evidence::{Diagnostic, Kind, MODEL, Origin, Report, Row, Status};
+use troth_sema::program::{FunctionId, FunctionKind};
+
+use super::Audit;
+use super::diff::{self, ChangeKind};
+use crate::plan::Plan;
+use crate::{Config, Language};
+
+/// Each way in which the project breaks a rule.
+type Breaches = Result<Vec<String>, Diagnostic>;
+
+struct Rule {
+    /// Its key under `[policy]`.
+    name: &'static str,
+    is_on: fn(&Policy) -> bool,
+    check: fn(&Gate, &Policy, &Report) -> Breaches,
+}
+
+const RULES: [Rule; 6] = [
+    Rule { name: "no_failures", is_on: |_| true, check: no_failures },
+    Rule { name: "no_unverified", is_on: |policy| policy.no_unverified, check: no_unverified },
+    Rule { name: "basis", is_on: |policy| policy.basis.is_some(), check: basis },
+    Rule { name: "targets", is_on: |policy| !policy.targets.is_empty(), check: targets },
+    Rule { name: "changes_checked", is_on: |policy| policy.changes_checked, check: changes_checked },
+    Rule {
+        name: "approved",
+        is_on: |policy| policy.approved || policy.independent_approver || policy.signed_approvals,
+        check: approval::approved,
+    },
+];
+
+pub struct Gate<'a> {
+    audit: &'a Audit<'a>,
+    paths: &'a [PathBuf],
+    base: Option<Base>,
+    signers: Option<&'a Path>,
+    /// The functions whose models changed.
+    changed: OnceCell<Vec<FunctionId>>,
+}
+
+/// The commit that the change starts from.
+struct Base {
+    commit: String,
+    export: Export,
+    config: Config,
+}
+
+impl<'a> Gate<'a> {
+    /// `paths` are those that the project was opened with. With no `base`, everything counts as changed.
+    pub fn new(
+        audit: &'a Audit<'a>,
+        paths: &'a [PathBuf],
+        base: Option<&str>,
+        signers: Option<&'a Path>,
+    ) -> Result<Gate<'a>, Diagnostic> {
+        let project = audit.plan.project;
+        let find = |revision: &str| {
+            let commit = Git { root: &project.root }.fork_point(revision)?;
+            let export = diff::export(project, &commit)?;
+            let file = export.root.join(Config::FILE);
+            let in_base = |error| Diagnostic { file: Some(format!("{revision}:{}", Config::FILE)), ..error };
+            let config = if file.exists() { Config::read(&file).map_err(in_base)? } else { Config::default() };
+            Ok::<_, Diagnostic>(Base { commit, export, config })
+        };
+        Ok(Gate { audit, paths, base: base.map(find).transpose()?, signers, changed: OnceCell::new() })
+    }
+
+    /// A change is held to the policy that it starts from as well as to its own, so it cannot excuse itself.
+    pub fn rule(&self, report: &Report) -> Result<Vec<Ruling>, Diagnostic> {
+        let own = &self.audit.plan.project.config.policy;
+        let earlier = self.base.as_ref().map(|base| &base.config.policy).filter(|earlier| *earlier != own);
+        let mut rulings = Vec::new();
+        for rule in RULES.iter().filter(|rule| earlier.into_iter().chain([own]).any(rule.is_on)) {
+            let check = |policy: Option<&Policy>| {
+                policy
+                    .filter(|policy| (rule.is_on)(policy))
+                    .map_or(Ok(Vec::new()), |policy| (rule.check)(self, policy, report))
+            };
+            let mut breaches = check(Some(own))?;
+            let inherited: Vec<_> = check(earlier)?.into_iter().filter(|breach| !breaches.contains(breach)).collect();
+            breaches.extend(inherited.iter().map(|breach| format!("{breach} (by the base's policy)")));
+            rulings.push(Ruling {
+                rule: rule.name,
+                status: if breaches.is_empty() { Status::Pass } else { Status::Fail },
+                breaches,
+            });
+        }
+        Ok(rulings)
+    }
+
+    fn git(&self) -> Git<'_> {
+        Git { root: &self.audit.plan.project.root }
+    }
+
+    fn functions(&self) -> impl Iterator<Item = FunctionId> {
+        let Plan { project, program, .. } = self.audit.plan;
+        program.function_ids().filter(move |&id| {
+            matches!(program[id].kind, FunctionKind::Function | FunctionKind::Decision)
+                && project.is_chosen(program[id].span.file)
+        })
+    }
+
+    fn changed(&self) -> &[FunctionId] {
+        self.changed.get_or_init(|| {
+            let plan = &self.audit.plan;
+            // Where the base's specs do not compile, all is new.
+            let old =
+                self.base.as_ref().and_then(|base| diff::open_old(plan.project, self.paths, &base.export).ok()?);
+            let changes = diff::changes(old.as_ref(), plan.project, plan.prover.z3());
+            changes
+                .iter()
+                .filter(|change| change.change != ChangeKind::Equivalent)
+                .filter_map(|change| change.function)
+                .collect()
+        })
+    }
+}
+
+fn title(row: &Row) -> String {
+    format!("{} \"{}\"", row.kind.name(), row.name)
+}
+
+fn rows_that(report: &Report, test: impl Fn(&Row) -> bool) -> Breaches {
+    let rows = report.checks.iter().filter(|row| test(row));
+    Ok(rows.map(|row| format!("{} is {} on {}", title(row), row.status.name(), row.target)).collect())
+}
+
+fn no_failures(_: &Gate, _: &Policy, report: &Report) -> Breaches {
+    rows_that(report, |row| row.status.is_red())
+}
+
+fn no_unverified(_: &Gate, _: &Policy, report: &Report) -> Breaches {
+    rows_that(report, |row| row.status == Status::Unverified)
+}
+
+/// A claim has the best basis of its rows, since only the model's can be a proof.
+fn basis(_: &Gate, policy: &Policy, report: &Report) -> Breaches {
+    let claims = report.checks.chunk_by(|a, b| a.id == b.id).filter(|rows| rows[0].kind.is_claim());
+    let breach = |rows: &[Row]| {
+        let counts = |row: &&Row| row.status == Status::Pass && matches!(row.origin, Origin::Model | Origin::Bound);
+        let (best, needed) = (rows.iter().filter(counts).filter_map(|row| row.basis).max(), policy.basis?);
+        let is = best.map_or("not verified".into(), |best| format!("only {}", best.name()));
+        (best < Some(needed)).then(|| format!("{} must be {}, and is {is}", title(&rows[0]), needed.name()))
+    };
+    Ok(claims.filter_map(breach).collect())
+}
+
+fn targets(gate: &Gate, policy: &Policy, _: &Report) -> Breaches {
+    let program = gate.audit.plan.program;
+    let bound: Vec<_> =
+        gate.functions().map(|id| &program[id]).filter(|function| !function.bindings.is_empty()).collect();
+    let mut breaches = Vec::new();
+    for name in &policy.targets {
+        let language: Language =
+            name.parse().map_err(|cause| Diagnostic::error("invalid-config", format!("under [policy]: {cause}")))?;
+        let lacking =
+            bound.iter().filter(|function| !function.bindings.iter().any(|binding| binding.language == language));
+        breaches
+            .extend(lacking.map(|function| format!("`{}` is not bound to {} code", function.name, language.name())));
+        breaches.extend(bound.is_empty().then(|| format!("no function is bound to {} code", language.name())));
+    }
+    Ok(breaches)
+}
+
+/// That a function does not fault, or that its rules can match, says nothing of whether it is right.
+fn changes_checked(gate: &Gate, _: &Policy, report: &Report) -> Breaches {
+    let (audit, program) = (gate.audit, gate.audit.plan.program);
+    let by_function = audit.rows_by_function(report);
+    let is_checked = |function: FunctionId, target: &str| {
+        let says_something =
+            |row: &Row| row.status == Status::Pass && !matches!(row.kind, Kind::Structural | Kind::Decision);
+        let is_there = |row: &Row| row.target == target || (target == MODEL && program[function].body.is_none());
+        by_function.get(&function).is_some_and(|rows| rows.iter().any(|row| says_something(row) && is_there(row)))
+    };
+    let unchecked = gate.functions().filter(|id| gate.changed().contains(id) && !is_checked(*id, MODEL));
+    let mut breaches: Vec<_> =
+        unchecked.map(|id| format!("`{}` changed, and no passing check reaches it", program[id].name)).collect();
+    for lane in audit.bound_lanes() {
+        let (files, language) = (audit.files_of(lane), lane.language.name());
+        let files: Vec<_> = files.iter().map(String::as_str).collect();
+        if gate.base.as_ref().map_or(Ok(true), |base| gate.git().changed_since(&base.commit, &files))? {
+            let unchecked = gate.functions().filter(|&id| lane.runs(id) && !is_checked(id, language));
+            breaches.extend(unchecked.map(|id| {
+                format!("the {language} code changed, and no passing check reaches its `{}`", program[id].name)
+            }));
+        }
+    }
+    Ok(breaches)
+}

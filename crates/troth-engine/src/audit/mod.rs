@@ -1,0 +1,62 @@
+//! What outlasts a run or looks across runs: proof records, approvals, the trust report, diffs and the gate.
+
+mod approve;
+mod diff;
+mod footing;
+mod gate;
+mod reach;
+mod trust;
+mod verify;
+
+use std::path::{Path, PathBuf};
+
+use troth_evidence::git::Git;
+use troth_evidence::record::{Outcome, Provenance, Record, Request};
+use troth_evidence::{Diagnostic, Report};
+
+pub use approve::{Approved, approve};
+pub use diff::{Change, ChangeKind, diff};
+pub use gate::Gate;
+pub use trust::{Trust, Trusted, Witness};
+pub use verify::{Inquiry, Validity, Verified, verify};
+
+use crate::plan::Plan;
+use crate::project::relative;
+use crate::{Observer, Options, Project};
+
+/// A run of the checks that can afterwards say what they rest on.
+pub struct Audit<'p> {
+    plan: Plan<'p>,
+}
+
+impl<'p> Audit<'p> {
+    pub fn new(project: &'p Project, options: &'p Options) -> Audit<'p> {
+        Audit { plan: Plan::new(project, options) }
+    }
+
+    pub fn run(&self, observer: Observer) -> Report {
+        crate::carry_out(&self.plan, observer)
+    }
+
+    /// The record of a run that was asked for with these paths and flags, to be kept at `out`.
+    pub fn record(
+        &self,
+        report: &Report,
+        (paths, flags): (&[PathBuf], &[String]),
+        environment: Option<String>,
+        out: &Path,
+    ) -> Result<Record, Diagnostic> {
+        let Plan { project, options, .. } = self.plan;
+        let paths = paths.iter().map(|path| project.name_within(path)).collect();
+        let request = Request { paths, flags: flags.into(), partial: options.is_partial() };
+        let provenance = Provenance {
+            root: relative(out.parent().unwrap_or(out), &project.root).to_string_lossy().into_owned(),
+            commit: Git { root: &project.root }.commit("HEAD").ok(),
+        };
+        Ok(Record::new(request, provenance, self.freshness(environment)?, self.outcomes(report)))
+    }
+
+    fn outcomes(&self, report: &Report) -> Vec<Outcome> {
+        report.checks.iter().map(|row| Outcome::of(row, self.plan.project.name_within(row.file.as_ref()))).collect()
+    }
+}

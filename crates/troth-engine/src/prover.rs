@@ -1,0 +1,65 @@
+//! The run's solver, which is looked for only when a check first has a use for it.
+
+use std::sync::OnceLock;
+
+use troth_evidence::Diagnostic;
+use troth_solver::{DEFAULT_LIMIT, Missing, Z3};
+
+use crate::{Options, Project};
+
+pub(crate) struct Prover<'p> {
+    project: &'p Project,
+    options: &'p Options,
+    found: OnceLock<Result<Z3, Missing>>,
+    /// Why the queries are not being saved, though that was asked for.
+    unsaved: OnceLock<Diagnostic>,
+}
+
+impl<'p> Prover<'p> {
+    pub fn new(project: &'p Project, options: &'p Options) -> Prover<'p> {
+        Prover { project, options, found: OnceLock::new(), unsaved: OnceLock::new() }
+    }
+
+    pub fn z3(&self) -> Option<&Z3> {
+        self.found.get_or_init(|| self.find()).as_ref().ok()
+    }
+
+    fn find(&self) -> Result<Z3, Missing> {
+        let settings = &self.project.config.solver;
+        let mut z3 = Z3::find(settings.path.as_deref(), &self.project.root)?
+            .with_limit(settings.limit.map_or(DEFAULT_LIMIT, u32::from));
+        // Where the folder cannot be made, answers are only asked for again.
+        if let Some(Ok(folder)) = (!self.options.distrusts_cache).then(|| self.project.state().prepare("solver")) {
+            z3 = z3.with_cache(&folder);
+        }
+        if let Some(path) = &self.options.saved_queries {
+            match std::fs::File::create(path) {
+                Ok(file) => z3 = z3.with_dump(file),
+                Err(cause) => _ = self.unsaved.set(Diagnostic::unwritable(path, cause)),
+            }
+        }
+        Ok(z3)
+    }
+
+    /// Tells the report what its reader should know about the solver.
+    pub fn describe(&self, report: &mut troth_evidence::Report) {
+        if self.options.proves {
+            self.z3();
+        }
+        match self.found.get() {
+            Some(Ok(z3)) => {
+                report.add_section("solver", &serde_json::json!({ "queries": z3.queries_sent() }));
+                report.diagnostics.extend(z3.breakdown().map(|how| {
+                    Diagnostic::warning("broken-solver", format!("{how}, so some questions went unanswered"))
+                        .with_help(format!("check that {} is a working z3", z3.path().display()))
+                }));
+            }
+            Some(Err(missing)) if self.options.proves => {
+                report.notes.push(format!("only small domains were proved: {missing}"));
+            }
+            Some(Err(missing @ Missing::NotAt(_))) => report.notes.push(missing.to_string()),
+            Some(Err(Missing::NotInstalled)) | None => {}
+        }
+        report.diagnostics.extend(self.unsaved.get().cloned());
+    }
+}

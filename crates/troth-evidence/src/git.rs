@@ -1,0 +1,131 @@
+//! What git knows of a project. Paths in and out are relative to the project's root.
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use tempfile::TempDir;
+
+use crate::{Diagnostic, tool};
+
+pub struct Git<'a> {
+    pub root: &'a Path,
+}
+
+/// Some of a commit's files, in a folder that goes when this does.
+pub struct Export {
+    /// Where the project's root is in that folder.
+    pub root: PathBuf,
+    _folder: TempDir,
+}
+
+impl Git<'_> {
+    fn command(&self) -> Command {
+        let mut command = Command::new("git");
+        command.arg("-C").arg(self.root).args(["--literal-pathspecs", "-c", "log.showSignature=false"]);
+        command
+    }
+
+    fn run(&self, arguments: &[&str]) -> Result<String, Diagnostic> {
+        finish(self.command().args(arguments), &[])
+    }
+
+    fn paths(&self, arguments: &[&str]) -> Result<Vec<String>, Diagnostic> {
+        Ok(self.run(arguments)?.split('\0').filter(|path| !path.is_empty()).map(String::from).collect())
+    }
+
+    /// The top of the working tree.
+    pub fn top(&self) -> Result<PathBuf, Diagnostic> {
+        Ok(self.root.join(self.run(&["rev-parse", "--show-cdup"])?))
+    }
+
+    pub fn commit(&self, revision: &str) -> Result<String, Diagnostic> {
+        let name = format!("{revision}^{{commit}}");
+        self.run(&["rev-parse", "--verify", "--end-of-options", &name]).or_else(|_| {
+            self.top()?;
+            Err(Diagnostic::error("unknown-revision", format!("git has no commit `{revision}`")))
+        })
+    }
+
+    /// Where the present branch left `revision`.
+    pub fn fork_point(&self, revision: &str) -> Result<String, Diagnostic> {
+        let apart =
+            |_| Diagnostic::error("unknown-revision", format!("HEAD has no history in common with `{revision}`"));
+        self.run(&["merge-base", &self.commit(revision)?, "HEAD"]).map_err(apart)
+    }
+
+    /// Whether older history, and with it who wrote what, was left out of this clone.
+    pub fn is_shallow(&self) -> Result<bool, Diagnostic> {
+        Ok(self.run(&["rev-parse", "--is-shallow-repository"])? == "true")
+    }
+
+    /// `Name <address>`, as on a commit made now.
+    pub fn user(&self) -> Option<String> {
+        let identity = self.run(&["-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT"]).ok()?;
+        Some(identity[..=identity.rfind('>')?].into())
+    }
+
+    pub fn signing_key(&self) -> Option<PathBuf> {
+        self.run(&["config", "--type=path", "user.signingkey"]).ok().map(PathBuf::from)
+    }
+
+    /// Whether any of `paths` differs from what `commit` has, or is not tracked.
+    pub fn changed_since(&self, commit: &str, paths: &[&str]) -> Result<bool, Diagnostic> {
+        let untracked = self.run(&[&["ls-files", "--others", "--"], paths].concat())?;
+        Ok(!untracked.is_empty() || !self.run(&[&["diff", "--name-only", commit, "--"], paths].concat())?.is_empty())
+    }
+
+    /// The files that any commit so far has added under `folder`.
+    pub fn ever_added(&self, folder: &str) -> Result<Vec<String>, Diagnostic> {
+        let options =
+            ["--format=", "-z", "--name-only", "--relative", "--no-renames", "--full-history", "--diff-filter=A"];
+        self.paths(&[&["log"], &options[..], &["--", folder]].concat())
+    }
+
+    /// The addresses of the authors and co-authors of the commits after `base` that touch `paths`.
+    pub fn authors(&self, base: Option<&str>, paths: &[&str]) -> Result<BTreeSet<String>, Diagnostic> {
+        let range = base.map_or("HEAD".into(), |base| format!("{base}..HEAD"));
+        let format = "--format=%ae%n%aE%n%(trailers:key=Co-authored-by,valueonly)";
+        let people = self.run(&[&["log", "--no-merges", "--full-history", format, &range, "--"], paths].concat())?;
+        Ok(people.lines().filter(|person| !person.is_empty()).map(address).collect())
+    }
+
+    /// The addresses of those who last changed these lines. A file that was never committed has none.
+    pub fn blame(&self, path: &str, lines: &[RangeInclusive<u32>]) -> Result<BTreeSet<String>, Diagnostic> {
+        if lines.is_empty() || self.run(&["ls-tree", "HEAD", "--", path])?.is_empty() {
+            return Ok(BTreeSet::new());
+        }
+        let ranges = lines.iter().map(|lines| format!("-L{},{}", lines.start(), lines.end()));
+        let blamed = finish(self.command().args(["blame", "--porcelain", "-w"]).args(ranges).args(["--", path]), &[])?;
+        Ok(blamed.lines().filter_map(|line| line.strip_prefix("author-mail ")).map(address).collect())
+    }
+
+    /// The files of `commit`, anywhere in the repository, whose paths are `wanted`.
+    pub fn export(&self, commit: &str, wanted: impl Fn(&Path) -> bool) -> Result<Export, Diagnostic> {
+        let scratch = |cause| Diagnostic::unwritable(&std::env::temp_dir(), cause);
+        let folder = tempfile::tempdir().map_err(scratch)?;
+        let (top, tree) = (self.top()?, folder.path().join("tree"));
+        let root = tree.join(self.run(&["rev-parse", "--show-prefix"])?);
+        std::fs::create_dir_all(&root).map_err(scratch)?;
+        let git = Git { root: &top };
+        let mut paths = git.paths(&["ls-tree", "-r", "-z", "--name-only", commit])?;
+        paths.retain(|path| wanted(path.as_ref()));
+        // An index of its own leaves the user's alone.
+        let apart = |arguments: &[&str], input: &str| {
+            finish(git.command().env("GIT_INDEX_FILE", folder.path().join("index")).args(arguments), input.as_bytes())
+        };
+        apart(&["read-tree", commit], "")?;
+        apart(&["checkout-index", "-z", "--stdin", &format!("--prefix={}/", tree.display())], &paths.join("\0"))?;
+        Ok(Export { root, _folder: folder })
+    }
+}
+
+fn finish(command: &mut Command, input: &[u8]) -> Result<String, Diagnostic> {
+    tool::run(command, input)?.map_err(|complaint| Diagnostic::error("git", format!("git says: {complaint}")))
+}
+
+/// What tells one person from another: the address in `Name <address>`, or else the whole, in lower case.
+pub fn address(person: &str) -> String {
+    person.rsplit('<').next().unwrap_or(person).trim().trim_end_matches('>').to_lowercase()
+}

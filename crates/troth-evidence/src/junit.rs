@@ -1,0 +1,57 @@
+//! Reads the JUnit XML that a test runner wrote.
+
+use roxmltree::{Document, Node};
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Tests {
+    /// Not counting those that were skipped.
+    pub ran: u64,
+    /// A line for each test or suite that failed.
+    pub failures: Vec<String>,
+}
+
+impl Tests {
+    /// Adds the tests of one report. Says whether the text is a JUnit report at all.
+    pub fn add(&mut self, xml: &str) -> Result<bool, String> {
+        if !xml.contains("<testsuite") {
+            return Ok(false);
+        }
+        let document = Document::parse(xml.trim_start()).map_err(|error| error.to_string())?;
+        let is_report = is_suite(&document.root_element());
+        if is_report {
+            self.visit(document.root_element());
+        }
+        Ok(is_report)
+    }
+
+    fn visit(&mut self, suite: Node) {
+        let known_failures = self.failures.len();
+        let cases: Vec<_> = suite.children().filter(|child| child.has_tag_name("testcase")).collect();
+        let suites: Vec<_> = suite.children().filter(is_suite).collect();
+        for case in &cases {
+            let child = |names: &[&str]| case.children().find(|child| names.contains(&child.tag_name().name()));
+            self.ran += u64::from(child(&["skipped"]).is_none() && case.attribute("status") != Some("notrun"));
+            self.failures.extend(child(&["failure", "error"]).map(|failure| {
+                let cause = failure.attribute("message").or(failure.text()).unwrap_or_default();
+                format!("{}: {}", name(case), cause.trim().lines().next().unwrap_or("failed"))
+            }));
+        }
+        suites.iter().for_each(|&inner| self.visit(inner));
+        // A suite may give its counts alone, and one that fails to start has no case to blame.
+        let count = |key| suite.attribute(key).and_then(|count| count.parse::<u64>().ok()).unwrap_or(0);
+        if cases.is_empty() && suites.is_empty() {
+            self.ran += count("tests").saturating_sub(count("skipped")).saturating_sub(count("disabled"));
+        }
+        if self.failures.len() == known_failures && (count("failures") > 0 || count("errors") > 0) {
+            self.failures.push(format!("{}: the suite counts failures", name(&suite)));
+        }
+    }
+}
+
+fn is_suite(node: &Node) -> bool {
+    matches!(node.tag_name().name(), "testsuite" | "testsuites")
+}
+
+fn name<'a>(node: &Node<'a, '_>) -> &'a str {
+    node.attribute("name").unwrap_or("(no name)")
+}

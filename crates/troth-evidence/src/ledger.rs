@@ -1,0 +1,152 @@
+//! The history of proofs and approvals.
+//!
+//! Each entry is a file named by its own digest, and holds the digests of the entries that had no successor when it was
+//! made. Branches add different files, so they merge cleanly, and the next entry joins them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use crate::digest::{self, Digests};
+use crate::git::Git;
+use crate::record::Standing;
+use crate::signature::{self, Signed};
+use crate::{Diagnostic, store};
+
+pub const FOLDER: &str = "troth-ledger";
+const FORMAT: &str = "troth-ledger/1";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Entry {
+    format: String,
+    pub parents: Vec<String>,
+    pub time: Timestamp,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
+    pub event: Event,
+    /// Of all the rest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    signature: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
+pub enum Event {
+    Proof {
+        id: String,
+        path: String,
+        status: Standing,
+        intent: String,
+    },
+    Approval {
+        spec: String,
+        /// The one `verify by review` that is signed off. Without it, the whole spec is, with all of them.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        review: Option<String>,
+        /// The spec and those that it imports.
+        files: Digests,
+    },
+}
+
+impl Entry {
+    pub fn id(&self) -> String {
+        digest::of_json(self)
+    }
+
+    pub fn signed(&self, signers: Option<&Path>) -> Result<Signed, Diagnostic> {
+        let unsigned = Entry { signature: None, ..self.clone() };
+        signature::check(self.signature.as_deref(), &digest::canonical(&unsigned), signers)
+    }
+}
+
+pub struct Ledger {
+    root: PathBuf,
+    /// By their ids. Those that are damaged are left out.
+    entries: BTreeMap<String, Entry>,
+    /// Each way in which the history is not whole.
+    pub damage: Vec<String>,
+}
+
+impl Ledger {
+    pub fn read(root: &Path) -> Result<Ledger, Diagnostic> {
+        let mut ledger = Ledger { root: root.into(), entries: BTreeMap::new(), damage: Vec::new() };
+        let folder = root.join(FOLDER);
+        let listed = fs::read_dir(&folder).and_then(|files| files.map(|file| Ok(file?.path())).collect());
+        let paths: BTreeSet<PathBuf> = match listed {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => BTreeSet::new(),
+            listed => listed.map_err(|cause| Diagnostic::unreadable(&folder, cause))?,
+        };
+        for path in paths.iter().filter(|path| path.extension().is_some_and(|end| end == "json")) {
+            let name = path.file_stem().unwrap_or_default().to_string_lossy();
+            match read_entry(path)? {
+                Ok(entry) if entry.id() == name => _ = ledger.entries.insert(name.into(), entry),
+                Ok(_) => ledger.damage.push(format!("{} was edited", file_of(&name))),
+                Err(cause) => ledger.damage.push(format!("{} is not a whole entry: {cause}", file_of(&name))),
+            }
+        }
+        let parents = ledger.entries.values().flat_map(|entry| &entry.parents).map(|id| file_of(id)).collect();
+        ledger.expect(parents);
+        Ok(ledger)
+    }
+
+    /// Also finds the loss of the newest entries, which no link shows. Outside a git repository it cannot.
+    pub fn audit(root: &Path) -> Result<Ledger, Diagnostic> {
+        let mut ledger = Ledger::read(root)?;
+        let committed = Git { root }.ever_added(FOLDER).unwrap_or_default();
+        ledger.expect(committed.into_iter().filter(|path| path.ends_with(".json")).collect());
+        for (id, entry) in &ledger.entries {
+            if entry.signed(None)? == Signed::Broken {
+                ledger.damage.push(format!("{} does not match its signature", file_of(id)));
+            }
+        }
+        Ok(ledger)
+    }
+
+    fn expect(&mut self, files: BTreeSet<String>) {
+        let gone = files.iter().filter(|file| !self.root.join(file).exists()).map(|file| format!("{file} was removed"));
+        let news: Vec<_> = gone.filter(|loss| !self.damage.contains(loss)).collect();
+        self.damage.extend(news);
+    }
+
+    /// Each entry with its id, oldest first.
+    pub fn entries(&self) -> Vec<(&str, &Entry)> {
+        let mut entries: Vec<_> = self.entries.iter().map(|(id, entry)| (id.as_str(), entry)).collect();
+        entries.sort_by_key(|(_, entry)| entry.time);
+        entries
+    }
+
+    /// Fails if the history is not whole.
+    pub fn whole(self) -> Result<Ledger, Diagnostic> {
+        let Some(first) = self.damage.first() else { return Ok(self) };
+        let error = Diagnostic::error("damaged-ledger", format!("the ledger is damaged: {first}"));
+        Err(error.with_help("restore it from git; `troth ledger` lists all the damage"))
+    }
+
+    pub fn append(&mut self, by: Option<String>, event: Event, key: Option<&Path>) -> Result<String, Diagnostic> {
+        let linked: BTreeSet<_> = self.entries.values().flat_map(|entry| &entry.parents).collect();
+        let parents = self.entries.keys().filter(|id| !linked.contains(id)).cloned().collect();
+        let mut entry = Entry { format: FORMAT.into(), parents, time: Timestamp::now(), by, event, signature: None };
+        entry.signature = key.map(|key| signature::sign(key, &digest::canonical(&entry))).transpose()?;
+        let id = entry.id();
+        store::write_json(&self.root.join(file_of(&id)), &entry)?;
+        self.entries.insert(id.clone(), entry);
+        Ok(id)
+    }
+}
+
+fn file_of(id: &str) -> String {
+    format!("{FOLDER}/{id}.json")
+}
+
+/// The inner error is damage.
+fn read_entry(path: &Path) -> Result<serde_json::Result<Entry>, Diagnostic> {
+    let text = store::read_text(path).map_err(|cause| Diagnostic::unreadable(path, cause))?;
+    let json = serde_json::from_str::<Json>(&text);
+    store::require_version(path, json.as_ref().ok().and_then(|json| json["format"].as_str()), FORMAT)?;
+    Ok(json.and_then(serde_json::from_value))
+}

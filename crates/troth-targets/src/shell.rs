@@ -1,0 +1,65 @@
+//! Runs a command line that a spec names as evidence. It is not sandboxed, and nothing that it starts outlives it.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Command, ExitStatus, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+
+use crate::process::{end_group, guard};
+
+const TICK: Duration = Duration::from_millis(5);
+
+pub struct Shell(TempDir);
+
+pub struct Ended {
+    /// `None` if it ran out of time.
+    pub status: Option<ExitStatus>,
+    pub output: String,
+    pub errors: String,
+}
+
+impl Shell {
+    pub fn new() -> io::Result<Shell> {
+        tempfile::tempdir().map(Shell)
+    }
+
+    /// A folder that lasts as long as this does.
+    pub fn scratch(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn run<'a>(
+        &self,
+        line: &str,
+        folder: &Path,
+        environment: impl IntoIterator<Item = (&'a str, &'a OsStr)>,
+        limit: Duration,
+    ) -> io::Result<Ended> {
+        let [output, errors] = ["output", "errors"].map(|name| self.scratch().join(name));
+        let mut child = Command::new("/bin/sh")
+            .args(["-c", line])
+            .current_dir(folder)
+            .envs(environment)
+            .stdin(Stdio::null())
+            .stdout(File::create(&output)?)
+            .stderr(File::create(&errors)?)
+            .process_group(0)
+            .spawn()?;
+        let mut guard = guard(&mut child, self.scratch())?;
+        let started = Instant::now();
+        while matches!(child.try_wait(), Ok(None)) && started.elapsed() < limit {
+            thread::sleep(TICK);
+        }
+        let status = child.try_wait();
+        end_group(&mut child);
+        end_group(&mut guard);
+        let text = |path| fs::read(path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Ok(Ended { status: status?, output: text(output)?, errors: text(errors)? })
+    }
+}

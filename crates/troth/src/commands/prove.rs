@@ -1,0 +1,102 @@
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use clap::Args;
+use serde_json::json;
+use troth_engine::{Audit, Options, Project};
+use troth_evidence::git::Git;
+use troth_evidence::ledger::{Event, Ledger};
+use troth_evidence::record::Record;
+use troth_evidence::{Diagnostic, Exit, Report};
+use troth_report::audit;
+
+use super::test::Showing;
+use super::{Outcome, watched};
+use crate::recorded::Recorded;
+use crate::signing::Signing;
+
+/// Where a record goes, under the project's state folder, unless it is to be kept.
+pub const LATEST: &str = "proof.json";
+
+/// Run every check, prove what the solver can, and write a proof record
+#[derive(Args)]
+#[command(after_help = "Example:\n  troth prove billing.troth --out billing.proof.json")]
+pub struct Prove {
+    #[command(flatten)]
+    recorded: Recorded,
+    #[command(flatten)]
+    showing: Showing,
+    /// Keep the record here, and enter it in the ledger [default: .troth/proof.json, and no entry]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Name the environment that the record is for
+    #[arg(long, value_name = "NAME")]
+    env: Option<String>,
+    #[command(flatten)]
+    signing: Signing,
+    /// Write each query that the solver is asked to this file, as SMT-LIB
+    #[arg(long, value_name = "FILE")]
+    save_queries: Option<PathBuf>,
+}
+
+impl Prove {
+    pub fn run(self, is_json: bool) -> Outcome {
+        let started = Instant::now();
+        let selection = &self.recorded.selection;
+        let project = Project::open(&selection.paths)?;
+        let key = self.signing.key(&project.root)?;
+        // A signer vouches for the run, so it takes no answer from disk.
+        let (distrusts_cache, saved_queries) = (key.is_some(), self.save_queries.clone());
+        let options = Options { proves: true, distrusts_cache, saved_queries, ..selection.options() };
+        let audit = Audit::new(&project, &options);
+        let report = watched(|observer| audit.run(observer));
+        let mut output = self.showing.output(&audit, report, is_json, started);
+        if output.exit == Exit::NothingToCheck {
+            return Ok(output);
+        }
+        // The results are shown even if the record cannot be kept.
+        match self.keep(&project, &audit, &output.report, key.as_deref()) {
+            Ok((record, path)) => {
+                let proof = &record.proof;
+                let section = json!({ "path": path, "status": proof.status, "id": proof.id, "intent": proof.intent });
+                output.report.add_section("proof", &section);
+                output.text += &audit::proof(proof, &path);
+            }
+            Err(error) => {
+                output.report.diagnostics.push(error);
+                output.exit = Exit::Invalid;
+            }
+        }
+        Ok(output)
+    }
+
+    fn keep(
+        &self,
+        project: &Project,
+        audit: &Audit,
+        report: &Report,
+        key: Option<&Path>,
+    ) -> Result<(Record, String), Diagnostic> {
+        let state = project.state();
+        let latest = || state.prepare(LATEST).map_err(|cause| Diagnostic::unwritable(&state.path(LATEST), cause));
+        let out = self.out.clone().map_or_else(latest, Ok)?;
+        let request = (&self.recorded.selection.paths[..], &self.recorded.flags[..]);
+        let mut record = audit.record(report, request, self.env.clone(), &out)?;
+        key.map_or(Ok(()), |key| record.sign(key))?;
+        record.write(&out)?;
+        if self.out.is_some() {
+            let proof = record.proof.clone();
+            let event = Event::Proof {
+                id: proof.id,
+                path: project.name_within(&out),
+                status: proof.status,
+                intent: proof.intent,
+            };
+            let mut ledger = Ledger::read(&project.root)?.whole()?;
+            if !ledger.entries().iter().any(|(_, entry)| entry.event == event) {
+                ledger.append(Git { root: &project.root }.user(), event, key)?;
+            }
+        }
+        Ok((record, out.strip_prefix(".").unwrap_or(&out).display().to_string()))
+    }
+}

@@ -1,0 +1,159 @@
+//! Approvals, the ledger and the gate.
+
+use serde_json::json;
+
+use crate::lending;
+use crate::support::Folder;
+
+const REVIEWED: &str =
+    "use rates.{RATE}\nguarantee \"g\" verify by review \"finance\"\nguarantee \"h\" verify by review \"legal\"\n";
+
+fn reviewed() -> Folder {
+    let folder = Folder::with(&[("a.troth", REVIEWED), ("rates.troth", "pub const RATE = 5\n")]);
+    folder.commit_as("ada");
+    folder
+}
+
+fn governed(policy: &str) -> Folder {
+    let folder = lending::project();
+    folder.write("troth.toml", format!("[test]\ncases = 50\n[policy]\n{policy}\n"));
+    folder.commit_as("ada");
+    folder
+}
+
+#[track_caller]
+fn breaches(folder: &Folder, flags: &str, rule: &str, breach: &str) {
+    let ruling = json!({"rule": rule, "status": "FAIL", "breaches": {"any": breach}});
+    folder.troth(&format!("gate {flags}")).exits(1).reports(json!({"policy": {"any": ruling}}));
+}
+
+#[test]
+fn a_review_is_assumed_until_the_spec_or_its_imports_change() {
+    let folder = reviewed();
+    folder.troth("approve a.troth --review financ").exits(2);
+    folder.troth("approve a.troth --review finance").exits(0);
+    (folder.troth("prove a.troth --out a.proof.json").exits(0))
+        .has(json!({"name": "g", "basis": "assumed", "assumes": {"any": "~ada <ada@example.com>"}}))
+        .has(json!({"name": "h", "status": "UNVERIFIED"}));
+    folder.troth("approve a.troth").exits(0);
+    folder.troth("test --strict").exits(0);
+    folder
+        .troth("verify a.proof.json")
+        .exits(1)
+        .reports(json!({"proof": {"status": "STALE", "reasons": {"any": "~legal"}}}));
+    folder.replace("rates.troth", "5", "6");
+    folder.troth("test").exits(1).has(json!({"name": "g", "status": "STALE", "message": "~troth approve a.troth"}));
+}
+
+#[test]
+fn branches_merge_cleanly_and_the_next_entry_joins_them() {
+    let folder = reviewed();
+    folder.troth("ledger").exits(3);
+    folder.shell("git branch other; $TROTH approve a.troth");
+    folder.commit_as("ada");
+    folder.shell("git switch -q other; $TROTH prove --out a.proof.json; $TROTH prove --out a.proof.json");
+    folder.commit_as("bob");
+    folder.shell("git -c commit.gpgsign=false merge -q --no-edit main; $TROTH approve rates.troth");
+    let run = folder.troth("ledger").exits(0);
+    let entries = run.report["ledger"]["entries"].as_array().unwrap();
+    assert_eq!(entries.iter().map(|entry| entry["parents"].as_array().unwrap().len()).collect::<Vec<_>>(), [0, 0, 2]);
+}
+
+#[test]
+fn an_edited_or_removed_entry_shows() {
+    let folder = reviewed();
+    let entry =
+        |spec| folder.troth(&format!("approve {spec}")).report["approvals"][0]["entry"].as_str().unwrap().to_owned();
+    let [first, last] = ["a.troth", "rates.troth"].map(|spec| format!("troth-ledger/{}.json", entry(spec)));
+    folder.commit_as("ada");
+    let damaged = |script: String, damage: &str| {
+        folder.shell(&format!("git checkout -q troth-ledger; {script}"));
+        folder.troth("ledger").exits(1).reports(json!({"ledger": {"status": "INVALID", "damage": {"any": damage}}}));
+    };
+    damaged(format!("rm {last}"), "~was removed");
+    damaged(format!("rm {first}"), "~was removed");
+    damaged(format!("git show HEAD:{first} | head -c 50 > {first}"), "~not a whole entry");
+    damaged(format!("git show HEAD:{first} | sed s/ada/eve/ > {first}"), "~was edited");
+    folder.troth("test").exits(1).has(json!({"status": "BLOCKED"}));
+    folder.troth("approve a.troth").exits(2);
+    folder.replace(&first, "troth-ledger/1", "troth-ledger/2");
+    folder.troth("ledger").exits(2).reports(json!({"diagnostics": {"any": {"code": "newer-format"}}}));
+}
+
+#[test]
+fn the_gate_holds_claims_and_targets_to_the_policy() {
+    let folder = governed("basis = \"proved\"\nno_unverified = true\ntargets = [\"python\"]");
+    folder.troth("gate").exits(0);
+    folder.append("offers.troth", "never \"x\"\nguarantee \"y\" verify by command \"true\"\n");
+    breaches(&folder, "", "no_unverified", "~never \"x\"");
+    breaches(&folder, "", "basis", "guarantee \"y\" must be proved, and is only tested");
+    folder.write("troth.toml", "[policy]\ntargets = [\"go\"]");
+    breaches(&folder, "", "targets", "`offer` is not bound to go code");
+    breaches(&folder, "--base main", "no_unverified", "~by the base's policy");
+    folder.troth("gate --base nowhere").exits(2);
+    for misspelt in ["aproved = true", "basis = \"prooved\"", "targets = [\"pyton\"]"] {
+        folder.write("troth.toml", format!("[policy]\n{misspelt}"));
+        folder.troth("gate").exits(2);
+    }
+    folder.write("troth.toml", "");
+    folder.replace("scores.py", "600", "601");
+    breaches(&folder, "", "no_failures", "~conformance");
+    Folder::with(&[]).troth("gate").exits(3);
+}
+
+#[test]
+fn a_changed_function_needs_a_check() {
+    let folder = governed("changes_checked = true");
+    folder.append("offers.troth", "fn old(n: Int in 0..=9) -> Int { n * 2 }\nfn same(n: Int in 0..=9) -> Int\n");
+    folder.append("offers.troth", "impl same { python \"offers.py:same\" }\n");
+    folder.append("offers.py", "def same(n):\n    return n\n");
+    folder.commit_as("ada");
+    folder.replace("offers.troth", "n * 2", "n + n");
+    folder.troth("gate --base main").exits(0);
+    breaches(&folder, "", "changes_checked", "~`old` changed");
+    folder.replace("offers.troth", "n + n", "n * 3");
+    folder.append("limits.py", "OTHER = 1\n");
+    breaches(&folder, "--base main", "changes_checked", "~`old` changed");
+    breaches(
+        &folder,
+        "--base main",
+        "changes_checked",
+        "~python code changed, and no passing check reaches its `same`",
+    );
+    folder.append("offers.troth", "test \"t\" { assert old(same(1)) == 3 }\n");
+    folder.troth("gate --base main").exits(0);
+}
+
+#[test]
+fn the_approver_wrote_neither_the_change_nor_its_checks() {
+    let folder = governed("independent_approver = true");
+    breaches(&folder, "", "approved", "offers.troth is not approved");
+    folder.shell("git switch -qc change");
+    folder.append("limits.py", "OTHER = 1\n");
+    folder.commit_as("bob");
+    folder.shell("git -c commit.gpgsign=false commit -q --amend -m change -m 'Co-authored-by: Cy <CY@example.com>'");
+    for person in ["ada", "bob", "cy"] {
+        folder.troth(&format!("approve offers.troth --by '{person} <{person}@example.com>'")).exits(0);
+        breaches(&folder, "--base main", "approved", &format!("~{person}@example.com> wrote the change or its checks"));
+    }
+    folder.troth("approve offers.troth --by dee@example.com").exits(0);
+    folder.commit_as("dee");
+    folder.troth("gate --base main").exits(0);
+    folder.append("offers.troth", "\n");
+    breaches(&folder, "--base main", "approved", "offers.troth has changed since it was approved");
+}
+
+#[test]
+fn a_change_cannot_add_its_own_signer() {
+    let folder = governed("signed_approvals = true");
+    folder.troth("gate").exits(2);
+    folder.make_keys(&["dee", "eve"]);
+    folder.append("troth.toml", "[evidence]\nallowed_signers = \"signers\"\n");
+    folder.commit_as("ada");
+    folder.troth("approve offers.troth --by dee@example.com").exits(0);
+    folder.troth("approve offers.troth --by dee@example.com --sign keys/eve").exits(0);
+    folder.append("signers", &format!("eve@example.com {}", folder.read("keys/eve.pub")));
+    breaches(&folder, "--base main", "approved", "~not signed by an allowed signer");
+    folder.shell("git config user.signingkey keys/dee; $TROTH approve offers.troth --sign");
+    folder.troth("gate --base main").exits(0);
+}
