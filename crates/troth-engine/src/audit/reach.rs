@@ -27,9 +27,8 @@ impl Audit<'_> {
                 let Some(body) = row.verification.iter().find(|by| by.kind == "body") else { continue };
                 (row.status, row.basis) = (body.status, body.basis);
             }
-            let ran_here = |id: &FunctionId| {
-                lane.is_none_or(|lane| lane.runs(*id) || plan.program[*id].bindings.is_empty() && *id == function)
-            };
+            let ran_here =
+                |id: &FunctionId| lane.is_none_or(|lane| lane.runs(*id) || plan.program[*id].bindings.is_empty());
             reached.into_iter().filter(ran_here).for_each(|id| by_function.entry(id).or_default().push(row.clone()));
         }
         by_function

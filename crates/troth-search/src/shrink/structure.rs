@@ -48,7 +48,10 @@ impl Shrinker<'_, '_> {
                     }
                 };
                 let _ = this.attempt(|draft| delete(draft).map(|()| draft.each_mut(&mut { lower_indexes })))
-                    || this.attempt(|draft| Some(draft.each_mut(&mut { delete_beside })))
+                    || this.attempt(|draft| {
+                        draft.each_mut(&mut { delete_beside });
+                        Some(())
+                    })
                     || counts.iter().any(|count| {
                         this.attempt(|draft| {
                             draft.at_mut(count).filter(|count| is_int(count))?.units -= 1;

@@ -79,7 +79,7 @@ fn a_proof_goes_stale_when_anything_under_it_moves() {
     verdict(&folder, "--env production", "STALE", 1);
     folder.write("poetry.lock", "");
     is_stale(&folder, "poetry.lock is new");
-    folder.shell("rm uv.lock; cd proofs; eval \"$($TROTH verify offers.json | sed -n 's/^ *renew *//p')\"");
+    folder.shell("PATH=$(dirname $TROTH):$PATH; rm uv.lock; cd proofs; eval \"$($TROTH verify offers.json | sed -n 's/^ *renew *//p')\"");
     verdict(&folder, "--env staging", "VALID", 0);
     forge(&folder, |proof| _ = proof.freshness.versions.insert("python".into(), "Python 3.0".into()));
     is_stale(&folder, "~python was Python 3.0");
@@ -118,7 +118,8 @@ fn a_record_with_failures_never_exits_0_however_it_is_edited() {
         folder.write(RECORD, honest.replace(old, new));
         verdict(&folder, "", "INVALID", 1);
     }
-    let forgeries: [(fn(&mut Proof), &str); 3] = [
+    type Forgery = fn(&mut Proof);
+    let forgeries: [(Forgery, &str); 3] = [
         (
             |proof| {
                 proof

@@ -178,7 +178,9 @@ fn changes_checked(gate: &Gate, _: &Policy, report: &Report) -> Breaches {
     let is_checked = |function: FunctionId, target: &str| {
         let says_something =
             |row: &Row| row.status == Status::Pass && !matches!(row.kind, Kind::Structural | Kind::Decision);
-        let is_there = |row: &Row| row.target == target || (target == MODEL && program[function].body.is_none());
+        // A function that has only a model, or only code, is the same on every target that runs it.
+        let is_single = program[function].body.is_none() || program[function].bindings.is_empty();
+        let is_there = |row: &Row| row.target == target || (target == MODEL && is_single);
         by_function.get(&function).is_some_and(|rows| rows.iter().any(|row| says_something(row) && is_there(row)))
     };
     let unchecked = gate.functions().filter(|id| gate.changed().contains(id) && !is_checked(*id, MODEL));
