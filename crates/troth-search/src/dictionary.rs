@@ -6,8 +6,9 @@ use troth_library::{Decimal, Text, Value, time};
 use troth_runtime::Machine;
 use troth_sema::program::{Expr, ExprKind, FunctionId, FunctionKind, Literal, Pattern, TypeId};
 
-use crate::hints::evaluate;
+use crate::hints::{evaluate, library_call};
 use crate::node::Shape;
+use crate::random;
 use crate::range::Range;
 
 /// Lengths past this are not worth their cost.
@@ -26,12 +27,15 @@ pub(crate) struct Dictionary {
     /// Those that the logic uses, as opposed to the bounds of types.
     thresholds: Constants,
     pub texts: Vec<Text>,
+    /// What the logic matches or parses text against.
+    pub formats: Vec<random::Pattern>,
 }
 
 impl Dictionary {
     pub fn of(machine: &mut Machine, functions: &[FunctionId]) -> Dictionary {
         let program = machine.program();
         let (mut constants, mut thresholds) = (Constants::new(), Constants::new());
+        let mut formats = BTreeSet::new();
         for &id in functions.iter().filter(|&&id| program[id].kind != FunctionKind::Library) {
             let function = &program[id];
             for condition in &function.requires {
@@ -39,11 +43,13 @@ impl Dictionary {
             }
             for logic in function.body.iter().chain(function.ensures.iter().map(|condition| &condition.holds)) {
                 collect(machine, id, logic, &mut thresholds);
+                logic.walk(&mut |expr| formats.extend(format(machine, id, expr)));
             }
         }
         constants.extend(thresholds.iter().cloned());
         let texts = constants.iter().filter(|(ty, _)| *ty == TypeId::STRING).map(|(_, text)| text.text().clone());
-        Dictionary { texts: texts.collect(), constants, thresholds }
+        let formats = formats.iter().filter_map(|regex| random::Pattern::new(regex)).collect();
+        Dictionary { texts: texts.collect(), formats, constants, thresholds }
     }
 
     /// The distances worth putting between two numbers of a type.
@@ -98,6 +104,22 @@ fn collect<'p>(machine: &mut Machine<'p>, function: FunctionId, root: &'p Expr, 
         }
         _ => {}
     });
+}
+
+/// A regular expression for the text that this call accepts.
+fn format<'p>(machine: &mut Machine<'p>, function: FunctionId, call: &'p Expr) -> Option<Text> {
+    const DATE: &str = "(19|20)[0-9]{2}-(0[1-9]|1[0-2])-([0-2][0-9]|3[01])";
+    Some(match library_call(machine.program(), call)? {
+        ("matches", [_, regex]) if regex.free_locals().is_empty() => evaluate(machine, function, regex)?.text().clone(),
+        ("parse_int", _) => "[-+]?[0-9]{1,19}".into(),
+        ("parse_decimal" | "parse_float", _) => r"[-+]?[0-9]{0,6}(\.[0-9]{0,4})?([eE][-+]?[0-9])?".into(),
+        ("parse_date", _) => DATE.into(),
+        ("parse_instant", _) => {
+            format!(r"{DATE}T[0-2][0-9](:[0-5][0-9]){{2}}(\.[0-9]{{3}})?(Z|[-+]0[0-9]:[03]0)").into()
+        }
+        ("parse_uuid", _) => "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}".into(),
+        _ => return None,
+    })
 }
 
 /// A constant as a distance between two values of a type. A bare number may count any unit of time.

@@ -7,7 +7,8 @@ use std::collections::BTreeMap;
 use troth_library::{List, Native, Text, Value};
 use troth_runtime::{Entry, Machine, Step};
 use troth_sema::program::{
-    Arm, BinaryOp, EnumKind, Expr, ExprKind, FunctionId, FunctionKind, Literal, LocalId, Pattern, Type, TypeId, UnaryOp,
+    Arm, BinaryOp, EnumKind, Expr, ExprKind, FunctionId, FunctionKind, Literal, LocalId, Pattern, Program, Type,
+    TypeId, UnaryOp,
 };
 
 use crate::node::{Edge, Operand, Repair};
@@ -373,16 +374,20 @@ impl<'p> Reader<'_, 'p> {
         self.machine.fragment(subject.function, expr, subject.parameters())
     }
 
-    /// The name and arguments of a call into the library.
     fn library_call(&self, expr: &'p Expr) -> Option<(&'p str, &'p [Expr])> {
-        match &bare(expr).kind {
-            ExprKind::Native { native, arguments } => Some((Native::name(*native), arguments)),
-            ExprKind::Call { function, arguments } => {
-                let function = &self.machine.program()[*function];
-                (function.kind == FunctionKind::Library).then_some((function.name.as_str(), arguments))
-            }
-            _ => None,
+        library_call(self.machine.program(), expr)
+    }
+}
+
+/// The name and arguments of a call into the library.
+pub(crate) fn library_call<'p>(program: &'p Program, expr: &'p Expr) -> Option<(&'p str, &'p [Expr])> {
+    match &bare(expr).kind {
+        ExprKind::Native { native, arguments } => Some((Native::name(*native), arguments)),
+        ExprKind::Call { function, arguments } => {
+            let function = &program[*function];
+            (function.kind == FunctionKind::Library).then_some((function.name.as_str(), arguments))
         }
+        _ => None,
     }
 }
 

@@ -22,6 +22,8 @@ pub(crate) struct Link<'p> {
 /// What came of calling an implementation.
 pub(crate) enum Answer {
     Value(Value),
+    /// It refused without saying how, so the model's `Err` is taken for its own.
+    Borrowed(Value),
     /// It refused as its binding allows, but that stands for no `Err`.
     Raised(String),
     /// It threw what its binding does not name.
@@ -70,8 +72,9 @@ impl<'p> Link<'p> {
     pub fn answer(&self, machine: &mut Machine, function: FunctionId, arguments: &[Value], reply: Reply) -> Answer {
         match reply {
             Reply::Value(text) => self.result(machine, function, text).map_or_else(Answer::Broke, Answer::Value),
-            Reply::Refused { raises, message } => (self.refusal(machine, function, arguments, raises, message))
-                .map_or_else(|| Answer::Raised(message.into()), |error| Answer::Value(Value::data(1, [error]))),
+            Reply::Refused { raises, message } => self
+                .refusal(machine, function, arguments, raises, message)
+                .unwrap_or_else(|| Answer::Raised(message.into())),
             Reply::Failed(message) => Answer::Threw(message.into()),
             Reply::OutOfRange(message) => Answer::OutOfRange(message.into()),
             Reply::Unfit(message) => Answer::Broke(format!("its result does not fit the spec: {message}")),
@@ -115,7 +118,7 @@ impl<'p> Link<'p> {
         Ok(if outcomes.is_some() { Value::data(0, [value]) } else { value })
     }
 
-    /// The value inside the `Err` that an exception stands for.
+    /// The `Err` that an exception stands for.
     fn refusal(
         &self,
         machine: &mut Machine,
@@ -123,23 +126,23 @@ impl<'p> Link<'p> {
         arguments: &[Value],
         raises: Option<usize>,
         message: &str,
-    ) -> Option<Value> {
+    ) -> Option<Answer> {
         let program = machine.program();
         let (_, error) = outcomes(program, program[function].result)?;
         let tied = raises.and_then(|index| self.lane.binding(function).raises[index].variant);
-        let plain = |variant: u32| program[error].parts(variant).is_empty().then(|| Value::data(variant, []));
-        if let Some(value) = tied.and_then(plain) {
-            return Some(value);
-        }
-        let refused = ask_model(machine, function, arguments).filter(|result| result.variant() == 1);
-        let agreed = refused.map(|result| result.fields()[0].clone());
-        // Without the model's word, only a type with one possible meaning says which error this is.
-        agreed.filter(|value| tied.is_none_or(|variant| value.variant() == variant)).or_else(|| match &program[error] {
-            _ if error == TypeId::STRING => Some(message.into()),
-            Type::Enum(declared) if declared.variants.len() == 1 => plain(0),
-            Type::Unit => Some(Value::UNIT),
+        let only = match &program[error] {
+            Type::Enum(declared) if declared.variants.len() == 1 => Some(0),
+            Type::Unit => Some(0),
             _ => None,
-        })
+        };
+        let own = |error: Value| Answer::Value(Value::data(1, [error]));
+        if let Some(variant) = tied.or(only).filter(|&variant| program[error].parts(variant).is_empty()) {
+            return Some(own(Value::data(variant, [])));
+        }
+        let agrees =
+            |result: &Value| result.variant() == 1 && tied.is_none_or(|tied| result.fields()[0].variant() == tied);
+        let borrowed = ask_model(machine, function, arguments).filter(agrees).map(Answer::Borrowed);
+        borrowed.or_else(|| (error == TypeId::STRING).then(|| own(message.into())))
     }
 }
 

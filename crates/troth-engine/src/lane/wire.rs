@@ -103,7 +103,10 @@ fn value(program: &Program, ty: TypeId, json: &Json) -> Option<Value> {
         (Type::Duration, _) => json.as_i64()?.into(),
         (Type::Decimal, Json::String(text)) => Decimal::parse(text)?.into(),
         (&Type::List(item), _) => items(item)?.collect::<Option<List>>()?.into(),
-        (&Type::Set(item), _) => items(item)?.collect::<Option<Set>>()?.into(),
+        (&Type::Set(item), _) => {
+            let set = items(item)?.collect::<Option<Set>>()?;
+            (set.len() == json.as_array()?.len()).then_some(set)?.into()
+        }
         (&Type::Map(key, item), Json::Array(pairs)) => {
             let entry = |pair: &Json| match pair.as_array()?.as_slice() {
                 [first, second] => Some((value(program, key, first)?, value(program, item, second)?)),

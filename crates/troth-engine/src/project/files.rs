@@ -48,7 +48,12 @@ fn walk(folder: &Path, found: &mut Vec<PathBuf>, warnings: &mut Vec<Diagnostic>)
     let mut walker = WalkBuilder::new(folder);
     walker.git_global(false).git_exclude(false).ignore(false);
     for entry in walker.sort_by_file_name(Ord::cmp).filter_entry(is_ours).build() {
-        found.extend(Some(entry?.into_path()).filter(|path| is_spec(path) && !path.is_dir()));
+        let entry = entry?;
+        let is_linked_folder = entry.depth() > 0 && entry.path_is_symlink() && entry.path().is_dir();
+        if is_linked_folder && !entry.path().canonicalize()?.starts_with(folder.canonicalize()?) {
+            warnings.extend(linked_specs(entry.path()));
+        }
+        found.extend(Some(entry.into_path()).filter(|path| is_spec(path) && !path.is_dir()));
     }
     warnings.extend(skipped.try_iter().map(|project| {
         let project = project.strip_prefix(".").unwrap_or(&project).display();
@@ -56,6 +61,13 @@ fn walk(folder: &Path, found: &mut Vec<PathBuf>, warnings: &mut Vec<Diagnostic>)
             .with_help("give that folder as the path to check it")
     }));
     Ok(())
+}
+
+/// Links out of a folder are not followed, which is worth saying only where there are specs behind one.
+fn linked_specs(link: &Path) -> Option<Diagnostic> {
+    WalkBuilder::new(link).max_depth(Some(4)).build().flatten().find(|entry| is_spec(entry.path()))?;
+    let warning = Diagnostic::warning("linked-folder", format!("`{}` is left out: it is a link", link.display()));
+    Some(warning.with_help("give that folder as a path too, to check the specs in it"))
 }
 
 /// Without `.` and `..`, and without following links, which is how specs name each other.

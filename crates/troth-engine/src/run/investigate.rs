@@ -40,7 +40,8 @@ impl<'p> Runner<'p> {
             Ok(defect) => defect,
             Err(message) => {
                 explain::inputs(plan, trial.function, &found, row);
-                let message = format!("it failed once, and not when the same case ran again:\n{message}");
+                let message = format!("it failed once, and not when the same case ran again alone:\n{message}");
+                row.notes.push("if the code keeps state between calls, clear it in a `reset` (see troth.toml)".into());
                 return row.ends(Status::Inconclusive, message);
             }
         };
@@ -69,6 +70,8 @@ impl<'p> Runner<'p> {
     }
 
     fn defect(&mut self, trial: &Trial, arguments: &[Value]) -> Option<Defect> {
+        // In a new process, so that what is reported does not rest on what earlier cases left behind.
+        trial.job.lane.inspect(|lane| self.host.links[usize::from(lane.0)] = None);
         match self.host.run_one(&mut self.machine, trial, arguments)? {
             Stop::Failed(defect) => Some(defect),
             Stop::Halted(..) => None,

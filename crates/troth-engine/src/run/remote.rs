@@ -71,7 +71,9 @@ fn compare<Case: AsRef<[Value]>>(
     let (ty, within) = (program[trial.function].result, link.lane.binding(trial.function).within);
     for ((index, expected), reply) in expectations.into_iter().zip(replies.iter()) {
         let (actual, has_hung) = match (link.answer(machine, trial.function, cases[index].as_ref(), reply), &expected) {
-            (Answer::Value(actual), Ok(expected)) if difference(program, ty, expected, &actual, within).is_none() => {
+            (Answer::Value(actual) | Answer::Borrowed(actual), Ok(expected))
+                if difference(program, ty, expected, &actual, within).is_none() =>
+            {
                 tally.held += 1;
                 tally.called += 1;
                 continue;
@@ -86,7 +88,7 @@ fn compare<Case: AsRef<[Value]>>(
                 continue;
             }
             (Answer::Unrepeatable(what), _) => return Err((index, Stop::Halted(Status::Inconclusive, what))),
-            (Answer::Value(actual), _) => (Ok(actual), false),
+            (Answer::Value(actual) | Answer::Borrowed(actual), _) => (Ok(actual), false),
             (Answer::Raised(what) | Answer::Threw(what) | Answer::Broke(what), _) => (Err(what), false),
             (Answer::Hung(what), _) => (Err(what), true),
         };
@@ -165,6 +167,10 @@ impl<Case: AsRef<[Value]>> Together<'_, '_, '_, Case> {
                 let near = self.link.snapped(self.machine, function, fiber.arguments(), &value);
                 self.tally.snapped += u64::from(near.is_some());
                 Ok(near.unwrap_or(value))
+            }
+            Answer::Borrowed(error) => {
+                self.tally.borrowed += 1;
+                Ok(error)
             }
             Answer::Raised(message) => Err(Cause::Implementation { message, fatal: false }),
             Answer::Threw(message) => {

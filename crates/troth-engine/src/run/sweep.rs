@@ -55,8 +55,9 @@ impl Supply {
     pub fn input(&self, machine: &mut Machine, index: u64, arguments: &mut Vec<Value>, tally: &mut Tally) -> bool {
         let Some(domain) = &self.domain else {
             let is_drawn = self.generator.draw(machine, self.seed, index, arguments);
-            tally.rejected += u64::from(!is_drawn);
-            if is_drawn && index.is_multiple_of(SIZE_SAMPLE) {
+            if !is_drawn {
+                tally.rejected += 1;
+            } else if index.is_multiple_of(SIZE_SAMPLE) {
                 tally.note_size(arguments);
             }
             return is_drawn;

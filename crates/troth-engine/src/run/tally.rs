@@ -26,6 +26,8 @@ pub(super) struct Tally {
     pub obstacle: Option<String>,
     /// Results that were near enough to the model's to be replaced by it.
     pub snapped: u64,
+    /// Exceptions that were read as whichever `Err` the model gave.
+    pub borrowed: u64,
     /// Each rule about a list's items, and whether it has met an item.
     pub item_rules: BTreeMap<Span, bool>,
     sampled: u64,
@@ -43,6 +45,7 @@ impl Tally {
         self.range_reason = self.range_reason.take().into_iter().chain(other.range_reason).min();
         self.obstacle = self.obstacle.take().into_iter().chain(other.obstacle).min();
         self.snapped += other.snapped;
+        self.borrowed += other.borrowed;
         other.item_rules.into_iter().for_each(|(rule, met)| self.note_item_rule(rule, met));
         self.sampled += other.sampled;
         self.sampled_size += other.sampled_size;
@@ -75,6 +78,12 @@ impl Tally {
         let mut reasons = Vec::new();
         if self.snapped > 0 {
             reasons.push(format!("{} results were only `within` the model's, which stood in for them", self.snapped));
+        }
+        if self.borrowed > 0 && !row.kind.is_derived() {
+            reasons.push("which `Err` it is came from the model; to test that, write `raises Error => Variant`".into());
+        }
+        if self.asserted > 0 && self.asserted * 10 < self.held && !row.kind.is_derived() {
+            reasons.push(format!("only {} of {} cases reached an assertion that applied", self.asserted, self.held));
         }
         if self.model_faults > 0 {
             reasons.push(format!("the model faults on {} of {tried} cases, so they were left out", self.model_faults));

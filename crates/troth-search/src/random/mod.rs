@@ -18,12 +18,15 @@ pub(crate) use pattern::Pattern;
 /// One case in so many is a tour, in which each number takes the next of its landmarks.
 const TOUR_EVERY: u64 = 4;
 pub(crate) const CASES_PER_LANDMARK: u64 = TOUR_EVERY * 8;
+const ROUND: u64 = 14;
+const ORIGIN: u64 = 15;
 
 pub(crate) struct Random<'a> {
     dice: Dice,
     dictionary: &'a Dictionary,
     /// In a tour, the seed and how many tours came before.
     tour: Option<(u64, u64)>,
+    mood: Mood,
     numbers_drawn: u64,
     /// The last two integers, dates and times, so that later ones can land on or beside them.
     words: [[Option<i64>; 2]; 3],
@@ -35,6 +38,18 @@ pub(crate) struct Random<'a> {
     depth: u32,
 }
 
+/// Some bugs need all of a case's numbers to be of one kind.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mood {
+    Free,
+    /// They have few digits, so that products and quotients land on ties.
+    Round,
+    /// One is a landmark and nearly all the rest are zero, so that sums land on thresholds.
+    Sparse {
+        landmark: u64,
+    },
+}
+
 impl<'a> Random<'a> {
     #[inline]
     pub fn new(seed: u64, index: u64, dictionary: &'a Dictionary) -> Random<'a> {
@@ -42,6 +57,11 @@ impl<'a> Random<'a> {
             dice: Dice::new(seed, index),
             dictionary,
             tour: index.is_multiple_of(TOUR_EVERY).then_some((seed, index / TOUR_EVERY)),
+            mood: match index % 8 {
+                1 => Mood::Round,
+                2 => Mood::Sparse { landmark: 1 + index / 8 % 3 },
+                _ => Mood::Free,
+            },
             numbers_drawn: 0,
             words: [[None; 2]; 3],
             decimal: None,
@@ -52,13 +72,18 @@ impl<'a> Random<'a> {
         }
     }
 
-    /// Picks a way of drawing a number: a landmark, or one of 14 others.
+    /// Picks a way of drawing a number: a landmark, `ROUND`, `ORIGIN`, or one of 14 others.
     #[inline(always)]
     fn strategy<'n>(&mut self, node: &'n Node) -> Result<&'n Value, u64> {
         let (roll, marks) = (self.dice.roll(), &node.landmarks);
         self.numbers_drawn += 1;
         let index = match self.tour {
             _ if marks.is_empty() => return Err(roll % 14),
+            _ if self.mood != Mood::Free => match self.mood {
+                Mood::Round => return Err(ROUND),
+                Mood::Sparse { landmark } if landmark != self.numbers_drawn && roll % 32 > 0 => return Err(ORIGIN),
+                _ => Dice::scale(roll, marks.len() as u64),
+            },
             // Every lap visits each landmark once, and starts each number at a new place.
             Some((seed, step)) if self.numbers_drawn <= 32 => {
                 let count = marks.len() as u64;
@@ -79,6 +104,15 @@ impl<'a> Random<'a> {
         roll as i64 >> (64 - bits)
     }
 
+    /// Up to three digits that often end in 5, then zeros; with no more digits in all than `most` has.
+    fn round_number(&mut self, most: u64) -> i64 {
+        let room = u64::from(most.max(1).ilog10().clamp(1, 9));
+        let digits = 1 + self.dice.below(room.min(3));
+        let head = self.dice.below(10u64.pow(digits as u32)) as i64;
+        let head = if self.dice.below(2) == 0 { head - head % 10 + 5 } else { head };
+        head * 10i64.pow(self.dice.below(room - digits + 1) as u32)
+    }
+
     /// A number of units, by one of the strategies that need no landmark.
     #[inline(always)]
     fn spread(&mut self, strategy: u64, low: i64, high: i64, earlier: i64) -> i64 {
@@ -88,6 +122,8 @@ impl<'a> Random<'a> {
             7..=9 => (origin, self.offset((width + 1).min(64))),
             10 => (origin, self.offset(5)),
             11 => (earlier, 0),
+            ORIGIN => return origin,
+            ROUND => (0, self.round_number(low.unsigned_abs().max(high.unsigned_abs()))),
             _ => (earlier, self.offset(4)),
         };
         step(from, offset, low, high).unwrap_or_else(|| self.dice.between(low, high))
@@ -199,7 +235,13 @@ impl Source for Random<'_> {
 
     fn text(&mut self, shortest: usize, longest: usize, node: &Node) -> Text {
         let length = self.length(shortest, longest, node);
-        let ready = text::ready_made(&mut self.dice, &self.dictionary.texts, &self.text);
+        let ready = match self.dictionary.formats.as_slice() {
+            formats if !formats.is_empty() && self.dice.below(2) == 0 => {
+                let matching = self.dice.pick(formats).draw(&mut self.dice, None);
+                Some(text::nearly(&mut self.dice, &matching))
+            }
+            _ => text::ready_made(&mut self.dice, &self.dictionary.texts, &self.text),
+        };
         let ready = ready.filter(|text| (shortest..=longest).contains(&text.chars().count()));
         self.text = ready.unwrap_or_else(|| text::of_length(&mut self.dice, length));
         self.text.clone()

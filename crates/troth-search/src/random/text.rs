@@ -75,8 +75,12 @@ pub(super) fn ready_made(dice: &mut Dice, constants: &[Text], earlier: &Text) ->
     };
     match dice.below(32) {
         0..=7 => Some(piece(dice)),
-        8 => Some(piece(dice).to_uppercase()),
-        9 => Some(piece(dice).to_lowercase()),
+        8 | 15 => Some(piece(dice).to_uppercase()),
+        9 | 16 => Some(piece(dice).to_lowercase()),
+        17 | 18 => {
+            let text = piece(dice);
+            Some(nearly(dice, &text))
+        }
         10..=14 => {
             let joined = (0..dice.between(2, 5)).map(|_| match dice.below(3) {
                 0 => {
@@ -89,6 +93,26 @@ pub(super) fn ready_made(dice: &mut Dice, constants: &[Text], earlier: &Text) ->
         }
         _ => None,
     }
+}
+
+/// The text itself, or with one of the slips that validators let through.
+pub(super) fn nearly(dice: &mut Dice, text: &str) -> Text {
+    let mut letters: Vec<char> = text.chars().collect();
+    let at = dice.below(letters.len() as u64) as usize;
+    match (dice.below(14), letters.get(at).copied()) {
+        (0, _) => letters.push('\n'),
+        (1, _) => letters.push(any_char(dice)),
+        (2, _) => letters.insert(0, *dice.pick(&[' ', '+', '0'])),
+        (3, _) => letters.insert(at, *dice.pick(&[' ', '_', '-', '.'])),
+        (4, _) => letters.retain(char::is_ascii_alphanumeric),
+        (5, Some(letter)) => letters[at] = if letter.is_ascii_digit() { '٣' } else { 'é' },
+        (6, Some(letter)) if letter.is_ascii_alphabetic() => letters[at] = (letter as u8 ^ 0x20) as char,
+        (7, Some(_)) => letters[at] = any_char(dice),
+        (8, Some(letter)) => letters.insert(at, letter),
+        (9, Some(_)) => _ = letters.remove(at),
+        _ => {}
+    }
+    letters.into_iter().collect()
 }
 
 pub(super) fn of_length(dice: &mut Dice, length: usize) -> Text {

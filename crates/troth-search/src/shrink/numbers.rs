@@ -95,6 +95,13 @@ impl Shrinker<'_, '_> {
             return;
         }
         let mut accept = |units: i128| accept(self, units, number.scale);
+        // Past a limit of precision failures are scattered, and the first lies just above a power of two.
+        let mut above_powers = (31..size.max(1).ilog2() + 1).flat_map(|bits| {
+            [2, 3].into_iter().flat_map(move |half| (0..4).map(move |step| (half << (bits - 1)) + step))
+        });
+        if above_powers.any(|near| near < size && accept(sign * near)) {
+            return;
+        }
         let size = size - largest(size, |amount| accept(sign * (size - amount)));
         // Failures often recur at a period, which halving steps over.
         let near = (1..=SMALL_STEPS.min(size)).rev().map(|step| size - step);

@@ -98,13 +98,14 @@ impl Shrinker<'_, '_> {
                 let own = &declared.variants[data.units as usize].values;
                 for (variant, other) in declared.variants.iter().enumerate() {
                     let shared = own.iter().zip(&other.values).take_while(|(a, b)| a == b).count();
-                    let change = |kept: usize| {
+                    let trailing = usize::from(!own.is_empty() && own.last() == other.values.first());
+                    let change = |kept: std::ops::Range<usize>| {
                         this.attempt_at(path, |data| {
                             data.units = variant as i128;
-                            data.parts.truncate(kept);
+                            data.parts = data.parts.get(kept).unwrap_or_default().to_vec();
                         })
                     };
-                    if [0, shared].into_iter().any(change) {
+                    if [0..0, 0..shared, own.len() - trailing..own.len()].into_iter().any(change) {
                         return;
                     }
                 }

@@ -94,6 +94,16 @@ impl<'a> Body<'a, '_> {
         if is_variant && (is_capitalised || binder.is_arm) || is_capitalised && binder.is_arm {
             return self.variant_pattern(VariantPath { owner: None, name }, &[], ty, binder);
         }
+        let variants =
+            self.named(ty).filter(|_| binder.is_arm).map_or(&[][..], |id| self.context[id].written_variants());
+        if let Some(variant) = variants.iter().find(|variant| variant.name.text.eq_ignore_ascii_case(name.text)) {
+            self.warning(
+                "variant-case",
+                name.span,
+                format!("`{}` is a new variable, and matches everything", name.text),
+            )
+            .help(format!("did you mean `{}`?", variant.name.text));
+        }
         self.bind(name, ty, binder)
     }
 

@@ -13,6 +13,11 @@ impl<'a> Body<'a, '_> {
         message: Option<&'a tree::Expr<'a>>,
         span: Span,
     ) -> Expr {
+        // `assert(condition, message)` reads as one tuple.
+        let (condition, message) = match (condition.kind, message) {
+            (tree::ExprKind::Tuple([condition, message]), None) => (condition, Some(message)),
+            _ => (condition, message),
+        };
         let condition = self.expect(condition, TypeId::BOOL).into();
         let message = message.map(|message| self.expect(message, TypeId::STRING).into());
         node(ExprKind::Assert { condition, message }, TypeId::UNIT, span)

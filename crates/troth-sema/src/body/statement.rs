@@ -77,6 +77,9 @@ impl<'a> Body<'a, '_> {
             _ if self.frame.exit == super::Exit::Value(TypeId::UNIT) && self.check.is_none() && !is_verdict => {
                 "to return it, give the function a result type; to drop it, write `let _ = ...`"
             }
+            _ if matches!(written.kind, Syntax::Negate(_)) => {
+                "to go on over two lines, end the first with the operator"
+            }
             _ if is_verdict => "to check it, write `assert` before it",
             _ => "values never change in place, so use this one, or drop it with `let _ = ...`",
         };

@@ -14,6 +14,10 @@ impl<'a> Parser<'a> {
     fn binding(&mut self) -> Parsed<Binding<'a>> {
         let language = self.name("a language")?;
         let location = self.plain_text("the code's place in quotes, such as \"billing.py:fee\"")?;
+        if location.text.contains("::") && language.text != "command" {
+            self.error("invalid-binding", location.span, "one colon goes between the file and the function")
+                .help("write it as in \"billing.py:fee\"");
+        }
         let (mut receiver, mut tolerance, mut raises) = (None, None, self.list());
         loop {
             let (word, span) = (self.word(), self.span());

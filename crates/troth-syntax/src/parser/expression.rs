@@ -71,7 +71,7 @@ impl<'a> Parser<'a> {
         let negated = self.eat(TokenKind::Not);
         self.bump();
         if level == Level::Range && !self.at_operand() {
-            let help = "a range has both ends; for one bound, write `where it >= 1`";
+            let help = "a range has both ends; for one bound, write `where it >= 1`, or slice with `drop` or `take`";
             return Err(self.expected_with_help("the end of the range", Some(help)));
         }
         let right = self.operators(level.right_side())?;

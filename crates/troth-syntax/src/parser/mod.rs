@@ -119,9 +119,12 @@ impl<'a> Parser<'a> {
     }
 
     fn eat(&mut self, kind: TokenKind) -> bool {
-        let found = self.kind() == kind;
-        self.at += usize::from(found);
-        found
+        // Not `at += usize::from(found)`: Rust 1.95 miscompiles that in release builds (rust-lang/rust#158206).
+        if self.kind() != kind {
+            return false;
+        }
+        self.at += 1;
+        true
     }
 
     fn eat_word(&mut self, word: &str) -> bool {

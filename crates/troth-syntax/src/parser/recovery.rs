@@ -4,6 +4,8 @@ use super::item::is_item_word;
 use super::{Failed, Mode, Parsed, Parser};
 use crate::{Diagnostic, Span, TokenKind};
 
+pub(super) const CONVERSION: &str = "to convert, call `to_decimal()`, `to_float()`, `to_int()` or `to_string()`";
+
 impl<'a> Parser<'a> {
     pub(super) fn error(&mut self, code: &'static str, span: Span, message: impl Into<String>) -> &mut Diagnostic {
         self.diagnostics.push_mut(Diagnostic::error(code, span, message))
@@ -45,7 +47,7 @@ impl<'a> Parser<'a> {
     fn usual_help(&self) -> Option<&'static str> {
         use TokenKind::*;
         match self.kind() {
-            Assign => Some("to compare, write `==`"),
+            Assign => Some("to compare, write `==`; parameters and fields have no defaults"),
             Plus | Star | Slash | Percent | Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual
                 if self.token().starts_line =>
             {
@@ -54,6 +56,12 @@ impl<'a> Parser<'a> {
             Pipe => Some("write `or`, or `a.bit_or(b)`; a closure is `|x| x + 1`"),
             FatArrow => Some("a closure is `|x| x + 1`, and implication is `implies`"),
             Arrow => Some("rules and match arms take `=>`"),
+            _ if self.at > 0 && self.tokens[self.at - 1].kind == Question => Some("write `if a { b } else { c }`"),
+            Text if self.at > 0 && self.text_of(self.tokens[self.at - 1]) == "r" => {
+                Some("there are no raw strings: double each backslash")
+            }
+            OpenBrace if self.at > 1 && self.tokens[self.at - 2].kind == Dot => Some("a closure is `|x| x + 1`"),
+            Name if self.word() == "as" => Some(CONVERSION),
             _ => None,
         }
     }

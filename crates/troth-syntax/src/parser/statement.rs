@@ -48,6 +48,7 @@ impl<'a> Parser<'a> {
             self.error("not-supported", span, format!("`{word}` is not supported yet"));
             return Err(Failed);
         }
+        let is_cast = self.text_of(self.ahead(1)) == "as";
         let help = match word {
             "const" | "val" => Some("let"),
             "elif" | "elsif" => Some("else if"),
@@ -55,7 +56,9 @@ impl<'a> Parser<'a> {
             _ => closest(word, STATEMENT_WORDS),
         };
         let error = self.error("unknown-statement", span, format!("`{word:.40}` does not start a statement"));
-        if let Some(help) = help {
+        if is_cast {
+            error.help(super::recovery::CONVERSION);
+        } else if let Some(help) = help {
             error.help(format!("did you mean `{help}`?"));
         } else if super::item::is_item_word(word) {
             error.help("items go at the top level of a file; is a `}` missing above?");

@@ -127,7 +127,7 @@ def invalid(): return Person()
 "#;
     project(code).check(&[
         ("app.py:same", "order: Order -> Order", ORDER, r#"["o-1",1,[["2.5",2]]]"#),
-        ("app.py:same", "order: Order -> Order", r#"["o", 0, [["1", 0]]]"#, "out of range: *greater than 0*"),
+        ("app.py:same", "order: Order -> Order", r#"["o", 0, [["1", 0]]]"#, "failed: ValidationError*greater than 0*"),
         ("app.py:nickname", "person: Person -> string", r#"["Ada", null]"#, r#""none given""#),
         ("app.py:invalid", "-> Person", "", "failed: ValidationError*"),
     ]);

@@ -108,7 +108,7 @@ sealed class Binding
         {
             for (int index = 0; index < decoders.Count; index++) given[index] = decoders[index](values[call * decoders.Count + index]);
         }
-        catch (Exception error) { throw Problem.WhileBuilding(error); }
+        catch (Exception error) { throw Problem.WhileBuilding(error, raises); }
         try
         {
             object? returned = Awaited(method.Invoke(HasReceiver ? Receivers[receiverKey] : null, BindingFlags.DoNotWrapExceptions, null, given, null));

@@ -15,11 +15,9 @@ sealed class Problem(string kind, string message, int raises = -1) : Exception(m
 
     public static Problem Unfit(Shape shape, object? value) => new("unfit", $"expected {shape.Name}, got {value ?? "null"}");
 
-    /// <summary>A type that rejects a value has limited its range. A slip in its code is a failure.</summary>
-    public static Problem WhileBuilding(Exception thrown) =>
-        Unwrapped(thrown) is (ArgumentException or OverflowException or FormatException) and var rejection
-            ? new("out_of_range", rejection.Message)
-            : Of(thrown, []);
+    /// <summary>A built-in type has a range. A constructor that validates is code under test, and its exception comes wrapped.</summary>
+    public static Problem WhileBuilding(Exception thrown, List<object?> raises) =>
+        thrown is ArgumentException or OverflowException or FormatException ? new("out_of_range", thrown.Message) : Of(thrown, raises);
 
     public static Problem Of(Exception thrown, List<object?> raises)
     {

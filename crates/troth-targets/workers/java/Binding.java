@@ -80,7 +80,7 @@ final class Binding {
                 given[index] = decoders.get(index).apply(values.get(call * given.length + index));
             }
         } catch (Exception error) {
-            throw Problem.whileBuilding(error);
+            throw Problem.whileBuilding(error, raises);
         }
         Object returned;
         try {

@@ -44,13 +44,11 @@ final class Problem extends RuntimeException {
         return new Problem("refused", shortened(String.valueOf(error)), index);
     }
 
-    /** A class that rejects a value has limited its range. A slip in its code is a failure. */
-    static Problem whileBuilding(Throwable thrown) {
-        Throwable error = unwrapped(thrown);
-        boolean isRejection = error instanceof IllegalArgumentException
-                || error instanceof ArithmeticException
-                || error instanceof DateTimeException;
-        return isRejection ? new Problem("out_of_range", shortened(error.toString()), -1) : of(error, List.of());
+    /** A built-in type has a range. A class that validates its fields is part of the code under test. */
+    static Problem whileBuilding(Throwable thrown, List<?> raises) {
+        boolean isOurs = unwrapped(thrown) == thrown;
+        boolean isRange = isOurs && (thrown instanceof ArithmeticException || thrown instanceof DateTimeException);
+        return isRange ? new Problem("out_of_range", shortened(thrown.toString()), -1) : of(thrown, raises);
     }
 
     static Problem of(Throwable thrown, List<?> raises) {

@@ -80,7 +80,7 @@ export async function prepare(request: Load, reset: Hook | undefined): Promise<{
     try {
       given = decode(values);
     } catch (error) {
-      return whileBuilding(error);
+      return whileBuilding(error, request.raises);
     }
     try {
       const result = maker ? receivers.get(maker[0])[found.name](...given) : found.value.apply(found.holder, given);

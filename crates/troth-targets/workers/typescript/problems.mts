@@ -53,11 +53,9 @@ export function report(error: unknown): string {
   return [headline(error), ...frames, ...cause].join("\n");
 }
 
-/** A class that rejects a value has limited its range. A slip in its code is a failure. */
-export function whileBuilding(error: unknown): Problem {
-  if (error instanceof OutOfRange) return problem("out_of_range", error.message);
-  const isSlip = error instanceof TypeError || error instanceof ReferenceError;
-  return isSlip ? problem("failed", report(error)) : problem("out_of_range", headline(error));
+/** A built-in type has a range. A class that validates its fields is part of the code under test. */
+export function whileBuilding(error: unknown, raises: string[]): Problem {
+  return error instanceof OutOfRange ? problem("out_of_range", error.message) : whileCalling(error, raises);
 }
 
 export function whileCalling(error: unknown, raises: string[]): Problem {

@@ -31,7 +31,7 @@ def run(arguments, count, fresh):
         try:
             {build}
         except BaseException as error:
-            replies.append(while_building(error))
+            replies.append(while_building(error, raises))
             continue
         try:
             result = function({passed})

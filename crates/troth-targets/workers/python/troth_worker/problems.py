@@ -37,10 +37,7 @@ def headline(error: BaseException) -> str:
         return type(error).__name__
 
 
-def report(error: BaseException) -> str:
-    """The exception, then the user's frames from the innermost out."""
-    import linecache
-
+def user_frames(error: BaseException) -> list[tuple[str, int, str]]:
     frames, trace = [], error.__traceback__
     while trace:
         code, number = trace.tb_frame.f_code, trace.tb_lineno
@@ -48,8 +45,15 @@ def report(error: BaseException) -> str:
         if not path.startswith((WORKER_FOLDER, GENERATED, "<frozen")) and not is_machinery(trace.tb_frame.f_globals):
             frames.append((path, number, code.co_name))
         trace = trace.tb_next
+    return frames
+
+
+def report(error: BaseException) -> str:
+    """The exception, then the user's frames from the innermost out."""
+    import linecache
+
     lines = [headline(error)[: LONGEST_MESSAGE // 2]]
-    for path, number, name in frames[::-1][:FRAMES_SHOWN]:
+    for path, number, name in user_frames(error)[::-1][:FRAMES_SHOWN]:
         source = linecache.getline(path, number).strip()
         lines.append(f"  at {name} ({path.removeprefix(os.getcwd() + os.sep)}:{number}): {source}".removesuffix(": "))
     cause = error.__cause__ or error.__context__
@@ -60,13 +64,13 @@ def is_machinery(namespace: dict[str, object]) -> bool:
     return str(namespace.get("__name__")).partition(".")[0] in ("asyncio", "importlib", "troth_worker")
 
 
-def while_building(error: BaseException) -> dict[str, object]:
-    """A type that rejects a value has limited its range. Any other exception is a bug in that type."""
+def while_building(error: BaseException, raises: list[str]) -> dict[str, object]:
+    """A built-in type has a range. A class that validates its fields is part of the code under test."""
     if isinstance(error, OutOfRange):
         return problem("out_of_range", str(error))
-    if isinstance(error, (ValueError, OverflowError)) or type(error).__name__ == "ValidationError":
+    if isinstance(error, (ValueError, OverflowError)) and not user_frames(error):
         return problem("out_of_range", headline(error))
-    return problem("failed", report(error))
+    return while_calling(error, raises)
 
 
 def while_calling(error: BaseException, raises: list[str]) -> dict[str, object]:

@@ -22,6 +22,7 @@ encoders: dict[int, Encoder] = {}
 def unfit(expected: str, value: object) -> Unfit:
     import reprlib
 
+    reprlib.aRepr.maxother = 120
     shown = "a huge int" if isinstance(value, int) and value.bit_length() > 256 else reprlib.repr(value)
     return Unfit(f"expected {expected}, got {shown}")
 
