@@ -1,8 +1,9 @@
 //! The run's solver, which is looked for only when a check first has a use for it.
 
+use std::fs::File;
 use std::sync::OnceLock;
 
-use troth_evidence::Diagnostic;
+use troth_evidence::{Diagnostic, Report, store};
 use troth_solver::{DEFAULT_LIMIT, Missing, Z3};
 
 use crate::{Options, Project};
@@ -33,16 +34,17 @@ impl<'p> Prover<'p> {
             z3 = z3.with_cache(&folder);
         }
         if let Some(path) = &self.options.saved_queries {
-            match std::fs::File::create(path) {
+            let create = |()| File::create(path).map_err(|cause| Diagnostic::unwritable(path, cause));
+            match store::require_replaceable(path, "(reset)", "a file of queries").and_then(create) {
                 Ok(file) => z3 = z3.with_dump(file),
-                Err(cause) => _ = self.unsaved.set(Diagnostic::unwritable(path, cause)),
+                Err(error) => _ = self.unsaved.set(error),
             }
         }
         Ok(z3)
     }
 
     /// Tells the report what its reader should know about the solver.
-    pub fn describe(&self, report: &mut troth_evidence::Report) {
+    pub fn describe(&self, report: &mut Report) {
         if self.options.proves {
             self.z3();
         }

@@ -1,6 +1,6 @@
 //! Reads the JUnit XML that a test runner wrote.
 
-use roxmltree::{Document, Node};
+use roxmltree::{Document, Error, Node};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Tests {
@@ -13,10 +13,12 @@ pub struct Tests {
 impl Tests {
     /// Adds the tests of one report. Says whether the text is a JUnit report at all.
     pub fn add(&mut self, xml: &str) -> Result<bool, String> {
-        if !xml.contains("<testsuite") {
-            return Ok(false);
-        }
-        let document = Document::parse(xml.trim_start()).map_err(|error| error.to_string())?;
+        let document = match Document::parse(xml.trim_start()) {
+            Ok(document) => document,
+            // One with no element may be a report that was cut off at its start.
+            Err(error) if error == Error::NoRootNode || xml.contains("<testsuite") => return Err(error.to_string()),
+            Err(_) => return Ok(false),
+        };
         let is_report = is_suite(&document.root_element());
         if is_report {
             self.visit(document.root_element());

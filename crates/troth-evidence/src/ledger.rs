@@ -70,11 +70,14 @@ pub struct Ledger {
     entries: BTreeMap<String, Entry>,
     /// Each way in which the history is not whole.
     pub damage: Vec<String>,
+    /// Whether git has said which entries were ever committed. No link shows the loss of the newest.
+    pub knows_history: bool,
 }
 
 impl Ledger {
     pub fn read(root: &Path) -> Result<Ledger, Diagnostic> {
-        let mut ledger = Ledger { root: root.into(), entries: BTreeMap::new(), damage: Vec::new() };
+        let mut ledger =
+            Ledger { root: root.into(), entries: BTreeMap::new(), damage: Vec::new(), knows_history: false };
         let folder = root.join(FOLDER);
         let listed = fs::read_dir(&folder).and_then(|files| files.map(|file| Ok(file?.path())).collect());
         let paths: BTreeSet<PathBuf> = match listed {
@@ -94,11 +97,12 @@ impl Ledger {
         Ok(ledger)
     }
 
-    /// Also finds the loss of the newest entries, which no link shows. Outside a git repository it cannot.
+    /// Also asks git, and checks the signatures.
     pub fn audit(root: &Path) -> Result<Ledger, Diagnostic> {
         let mut ledger = Ledger::read(root)?;
-        let committed = Git { root }.ever_added(FOLDER).unwrap_or_default();
-        ledger.expect(committed.into_iter().filter(|path| path.ends_with(".json")).collect());
+        let committed = Git { root }.ever_added(FOLDER);
+        ledger.knows_history = committed.is_ok();
+        ledger.expect(committed.into_iter().flatten().filter(|path| path.ends_with(".json")).collect());
         for (id, entry) in &ledger.entries {
             if entry.signed(None)? == Signed::Broken {
                 ledger.damage.push(format!("{} does not match its signature", file_of(id)));

@@ -1,7 +1,7 @@
 //! Reading and writing the files that Troth keeps.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -30,6 +30,18 @@ pub fn write(path: &Path, contents: &[u8]) -> io::Result<()> {
 pub fn write_json(path: &Path, value: &impl Serialize) -> Result<(), Diagnostic> {
     let text = serde_json::to_string_pretty(value).expect("it is plain data") + "\n";
     write(path, text.as_bytes()).map_err(|cause| Diagnostic::unwritable(path, cause))
+}
+
+/// Keeps a mistyped path from costing a file: what is there must be empty, or be `what`, as `mark` near its start shows.
+pub fn require_replaceable(path: &Path, mark: &str, what: &str) -> Result<(), Diagnostic> {
+    const START: u64 = 200;
+    let mut start = Vec::new();
+    let is_read =
+        path.is_file() && fs::File::open(path).and_then(|file| file.take(START).read_to_end(&mut start)).is_ok();
+    if !path.exists() || (is_read && (start.is_empty() || String::from_utf8_lossy(&start).contains(mark))) {
+        return Ok(());
+    }
+    Err(Diagnostic::unwritable(path, format!("it exists, and is not {what}")))
 }
 
 /// Refuses another version of a format such as `troth-ledger/1`, before its contents can be mistaken for damage.

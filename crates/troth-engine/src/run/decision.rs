@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use troth_evidence::{Basis, Row, Status};
 use troth_library::Value;
 use troth_runtime::{Entry, Machine};
+use troth_search::Verdict;
 use troth_sema::program::{ExprKind, FunctionId, Rule};
 
 use super::pool::Runner;
@@ -29,20 +30,50 @@ struct Survey {
 }
 
 impl Survey {
-    fn try_input(&mut self, machine: &mut Machine, arguments: &[Value]) {
-        self.cases += 1;
-        let mut first = None;
+    /// The rules whose conditions hold. `None` if one faults before any does.
+    fn met(&self, machine: &mut Machine, arguments: &[Value]) -> Option<Vec<usize>> {
+        let mut met = Vec::new();
         for (rule, &condition) in self.conditions.iter().enumerate() {
-            match (truth(machine, condition, arguments), first) {
-                (None, None) => return self.has_faulted = true,
-                (Some(true), None) => (first, self.taken[rule]) = (Some(rule), true),
-                (Some(true), Some(first)) => _ = self.overlaps.entry((rule, first)).or_insert_with(|| arguments.into()),
+            match truth(machine, condition, arguments) {
+                None if met.is_empty() => return None,
+                Some(true) => met.push(rule),
                 _ => {}
             }
         }
-        if first.is_none() && !self.has_default {
-            self.gap.get_or_insert_with(|| arguments.into());
+        Some(met)
+    }
+
+    fn try_input(&mut self, machine: &mut Machine, arguments: &[Value]) {
+        self.cases += 1;
+        match self.met(machine, arguments).as_deref() {
+            None => self.has_faulted = true,
+            Some([]) if self.has_default => {}
+            Some([]) => _ = self.gap.get_or_insert_with(|| arguments.into()),
+            Some([first, later @ ..]) => {
+                self.taken[*first] = true;
+                later
+                    .iter()
+                    .for_each(|&later| _ = self.overlaps.entry((later, *first)).or_insert_with(|| arguments.into()));
+            }
         }
+    }
+
+    /// The simplest input on which these same rules are met: none, or a later one and the one that is taken.
+    fn simplest(
+        &self,
+        machine: &mut Machine,
+        supply: Option<&Supply>,
+        found: &[Value],
+        rules: Option<(usize, usize)>,
+    ) -> Vec<Value> {
+        // An enumeration meets the simplest first.
+        let Some(supply) = supply.filter(|supply| supply.domain.is_none()) else { return found.into() };
+        let mut judge = |machine: &mut Machine, smaller: &[Value]| match (self.met(machine, smaller), rules) {
+            (Some(met), None) if met.is_empty() => Verdict::Fails,
+            (Some(met), Some((later, first))) if met.first() == Some(&first) && met.contains(&later) => Verdict::Fails,
+            _ => Verdict::Passes,
+        };
+        supply.generator.shrink(machine, found.into(), &mut judge).arguments
     }
 
     fn untaken(&self) -> Vec<usize> {
@@ -83,13 +114,48 @@ impl Runner<'_> {
             gap: None,
             overlaps: BTreeMap::new(),
         };
-        let knowledge = self.survey(decision, &mut survey, row);
-        self.conclude(decision, rules, &survey, knowledge, row);
+        let supply = Supply::new(&mut self.machine, self.pool.plan, decision).ok();
+        let knowledge = self.survey(decision, supply.as_ref(), &mut survey, row);
+        let (Knowledge::Whole { dead } | Knowledge::Partial { dead, .. }) = &knowledge;
+        let mut simplest = |found: &[Value], rules| survey.simplest(&mut self.machine, supply.as_ref(), found, rules);
+        let shown = |arguments: &[Value]| explain::argument_lines(program, decision, arguments).join(", ");
+
+        let gap = survey.gap.as_ref().map(|gap| simplest(gap, None));
+        let gap = gap.map(|gap| (format!("no rule matches {}, and there is no default", shown(&gap)), Some(gap)));
+        let dead_rules = dead.iter().map(|&rule| {
+            let never = format!("rule `{}` can never match", rules[rule].name);
+            let Some((&pair, found)) = survey.overlaps.range((rule, 0)..(rule + 1, 0)).next() else {
+                return (format!("{never}: no input meets its condition"), None);
+            };
+            let input = simplest(found, Some(pair));
+            (format!("{never}: `{}` comes first, as for {}", rules[pair.1].name, shown(&input)), Some(input))
+        });
+        let (faults, inputs): (Vec<_>, Vec<_>) = gap.into_iter().chain(dead_rules).unzip();
+
+        let overlaps: Vec<_> = survey.overlaps.iter().filter(|((later, _), _)| !dead.contains(later)).collect();
+        row.notes.extend(overlaps.iter().take(MOST_OVERLAPS).map(|&(&(later, first), found)| {
+            let input = shown(&simplest(found, Some((later, first))));
+            format!("`{}` overlaps `{}`, which comes first: {input}", rules[later].name, rules[first].name)
+        }));
+        row.notes
+            .extend((overlaps.len() > MOST_OVERLAPS).then(|| format!("and {} more", overlaps.len() - MOST_OVERLAPS)));
+
+        if faults.is_empty() {
+            return conclude(knowledge, survey.untaken().first().map(|&rule| &rules[rule]), row);
+        }
+        row.ends(Status::Fail, faults.join("\n"));
+        inputs.iter().flatten().take(1).for_each(|input| explain::inputs(self.pool.plan, decision, input, row));
+        row.repeat = Some(explain::command(self.pool.plan, row));
     }
 
-    fn survey(&mut self, decision: FunctionId, survey: &mut Survey, row: &mut Row) -> Knowledge {
+    fn survey(
+        &mut self,
+        decision: FunctionId,
+        supply: Option<&Supply>,
+        survey: &mut Survey,
+        row: &mut Row,
+    ) -> Knowledge {
         let (plan, machine) = (self.pool.plan, &mut self.machine);
-        let supply = Supply::new(machine, plan, decision).ok();
         let mut arguments = Vec::new();
         let mut try_cases = |machine: &mut Machine, survey: &mut Survey, supply: &Supply, count| {
             for case in 0..count {
@@ -98,9 +164,9 @@ impl Runner<'_> {
                 }
             }
         };
-        if let Some((supply, domain)) = supply.as_ref().and_then(|supply| Some((supply, supply.domain.as_ref()?))) {
+        if let Some((supply, domain)) = supply.and_then(|supply| Some((supply, supply.domain.as_ref()?))) {
             try_cases(machine, survey, supply, domain.ranks);
-            if !survey.has_faulted {
+            if !survey.has_faulted && supply.generator.obstacle().is_none() {
                 row.cases = survey.cases;
                 return Knowledge::Whole { dead: survey.untaken() };
             }
@@ -124,7 +190,7 @@ impl Runner<'_> {
             }
         }
         if let Some(supply) = supply.filter(|supply| supply.domain.is_none()) {
-            try_cases(machine, survey, &supply, supply.cases);
+            try_cases(machine, survey, supply, supply.cases);
         }
         // An input for each rule is a proof that none is dead.
         if survey.has_default && survey.untaken().is_empty() {
@@ -133,48 +199,14 @@ impl Runner<'_> {
         row.cases = survey.cases;
         Knowledge::Partial { dead, why }
     }
+}
 
-    fn conclude(&self, decision: FunctionId, rules: &[Rule], survey: &Survey, knowledge: Knowledge, row: &mut Row) {
-        let plan = self.pool.plan;
-        let shown = |arguments: &[Value]| explain::argument_lines(plan.program, decision, arguments).join(", ");
-        let (Knowledge::Whole { dead } | Knowledge::Partial { dead, .. }) = &knowledge;
-        let mut faults: Vec<(String, Option<&Vec<Value>>)> = Vec::new();
-        faults.extend(
-            survey
-                .gap
-                .as_ref()
-                .map(|gap| (format!("no rule matches {}, and there is no default", shown(gap)), Some(gap))),
-        );
-        for &rule in dead {
-            let never = format!("rule `{}` can never match", rules[rule].name);
-            faults.push(match survey.overlaps.range((rule, 0)..(rule + 1, 0)).next() {
-                Some((&(_, first), input)) => {
-                    (format!("{never}: `{}` comes first, as for {}", rules[first].name, shown(input)), Some(input))
-                }
-                None => (format!("{never}: no input meets its condition"), None),
-            });
-        }
-        let overlaps: Vec<_> = survey.overlaps.iter().filter(|((later, _), _)| !dead.contains(later)).collect();
-        row.notes.extend(overlaps.iter().take(MOST_OVERLAPS).map(|&(&(later, first), input)| {
-            format!("`{}` overlaps `{}`, which comes first: {}", rules[later].name, rules[first].name, shown(input))
-        }));
-        row.notes
-            .extend((overlaps.len() > MOST_OVERLAPS).then(|| format!("and {} more", overlaps.len() - MOST_OVERLAPS)));
-
-        if !faults.is_empty() {
-            row.ends(Status::Fail, faults.iter().map(|(message, _)| message.as_str()).collect::<Vec<_>>().join("\n"));
-            if let Some(input) = faults.iter().find_map(|(_, input)| *input) {
-                explain::inputs(plan, decision, input, row);
-            }
-            return row.repeat = Some(explain::command(plan, row));
-        }
-        let Knowledge::Partial { why, .. } = knowledge else { return row.passes(Basis::Proved) };
-        row.notes.extend(why.map(|why| format!("not proved: {why}")));
-        match survey.untaken().first() {
-            Some(&rule) => {
-                row.ends(Status::Unverified, format!("no input was found that rule `{}` takes", rules[rule].name))
-            }
-            None => row.passes(Basis::Tested),
-        }
+/// For a decision in which no fault was found. No input that was tried takes the rule `untaken`.
+fn conclude(knowledge: Knowledge, untaken: Option<&Rule>, row: &mut Row) {
+    let Knowledge::Partial { why, .. } = knowledge else { return row.passes(Basis::Proved) };
+    row.notes.extend(why.map(|why| format!("not proved: {why}")));
+    match untaken {
+        Some(rule) => row.ends(Status::Unverified, format!("no input was found that rule `{}` takes", rule.name)),
+        None => row.passes(Basis::Tested),
     }
 }

@@ -127,7 +127,7 @@ impl Runner<'_> {
                 !supply.generator.unrank(machine, domain, rank, &mut arguments)
                     || matches!(machine.evaluate(entry, &arguments), Step::Done(_))
             })
-        })
+        }) && supply.generator.obstacle().is_none()
     }
 
     /// For an implementation that has matched its model on the generated cases.

@@ -14,6 +14,7 @@ use crate::signature::{self, Signed};
 use crate::{Basis, Diagnostic, Kind, Origin, Row, Status, Verification, digest, store};
 
 const STATEMENT: &str = "https://in-toto.io/Statement/v1";
+const FAMILY: &str = "urn:troth:proof/";
 const FORMAT: &str = "urn:troth:proof/1";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -175,7 +176,7 @@ impl Record {
             #[serde(rename = "predicateType")]
             format: String,
         }
-        serde_json::from_slice::<Head>(contents).is_ok_and(|head| head.format.starts_with("urn:troth:proof/"))
+        serde_json::from_slice::<Head>(contents).is_ok_and(|head| head.format.starts_with(FAMILY))
     }
 
     fn is_consistent(&self) -> bool {
@@ -198,13 +199,7 @@ impl Record {
 
     /// Replaces an earlier record, and nothing else.
     pub fn write(&self, path: &Path) -> Result<(), Diagnostic> {
-        let is_other = |contents: Vec<u8>| {
-            let start = String::from_utf8_lossy(&contents[..contents.len().min(200)]);
-            !contents.is_empty() && !start.contains(STATEMENT) && !Record::is_in(&contents)
-        };
-        if std::fs::read(path).is_ok_and(is_other) {
-            return Err(Diagnostic::unwritable(path, "it exists, and is not a proof record"));
-        }
+        store::require_replaceable(path, FAMILY, "a proof record")?;
         store::write_json(path, self)
     }
 }

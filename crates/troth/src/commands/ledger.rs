@@ -2,7 +2,7 @@ use clap::Args;
 use serde_json::json;
 use troth_engine::Project;
 use troth_evidence::{Exit, Report, ledger};
-use troth_report::audit;
+use troth_report::{audit, terminal};
 
 use super::Outcome;
 use crate::output::Output;
@@ -27,6 +27,8 @@ impl Ledger {
         let mut report = Report::new(Vec::new(), Vec::new());
         let section = json!({ "status": status, "entries": listed.collect::<Vec<_>>(), "damage": ledger.damage });
         report.add_section("ledger", &section);
-        Ok(Output { report, text: audit::ledger(&ledger), exit })
+        let blind = "git has no history here, so the removal of the newest entries would not show";
+        report.notes.extend((!ledger.knows_history).then(|| blind.into()));
+        Ok(Output { text: audit::ledger(&ledger) + &terminal::notes(&report.notes), report, exit })
     }
 }

@@ -45,8 +45,9 @@ impl Prove {
         let selection = &self.recorded.selection;
         let project = Project::open(&selection.paths)?;
         let key = self.signing.key(&project.root)?;
-        // A signer vouches for the run, so it takes no answer from disk.
-        let (distrusts_cache, saved_queries) = (key.is_some(), self.save_queries.clone());
+        let saved_queries = self.save_queries.clone();
+        // A signer vouches for the run, and a query is saved only if it is asked.
+        let distrusts_cache = key.is_some() || saved_queries.is_some();
         let options = Options { proves: true, distrusts_cache, saved_queries, ..selection.options() };
         let audit = Audit::new(&project, &options);
         let report = watched(|observer| audit.run(observer));

@@ -122,7 +122,8 @@ fn saved_queries_run_in_z3() {
         "guarantee \"g\" (a: Int in 0..=99_999, b: Int in 0..=99_999) { a < b or b <= a + a }",
     )]);
     folder.troth("prove --save-queries no/such/folder").exits(2);
-    folder.shell("rm -r .troth; $TROTH prove --save-queries q.smt2; [ \"$(z3 q.smt2)\" = unsat ]");
+    folder.troth("prove --save-queries a.troth").exits(2);
+    folder.shell("$TROTH prove --save-queries q.smt2; [ \"$(z3 q.smt2)\" = unsat ]");
 }
 
 #[test]

@@ -66,6 +66,7 @@ pub(super) fn compare<'p>(old: Version<'p>, new: Version<'p>, z3: Option<&Z3>) -
             let message = pair.differ(side, &simplest).unwrap_or_default();
             return Finding { change: ChangeKind::Behaviour, message, input: Some(([old, new][side], simplest)) };
         }
+        is_whole &= generator.obstacle().is_none();
     }
     match is_whole && !pair.is_blind {
         true => Finding::new(ChangeKind::Equivalent, "proved on every input"),
