@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import properties, startup
+from . import proofs, properties, startup
 from .table import Line, show
 
 # Each is given an empty folder to work in.
@@ -15,6 +15,7 @@ WORKLOADS: dict[str, Callable[[Path], Iterator[Line]]] = {
     "model": properties.on_the_model,
     "python": properties.on_python,
     "typescript": properties.on_typescript,
+    "prove": proofs.beside_z3,
     "memory": properties.memory,
 }
 
