@@ -80,7 +80,8 @@ fn xml_files(places: &[PathBuf]) -> BTreeSet<Stamp> {
 }
 
 fn judge(ended: &Ended, reports: &[(String, String)], seconds: u32, row: &mut Row) {
-    let printed = (ended.output.trim_start().starts_with('<') && ended.output.contains("<testsuite")).then_some(("its output", &ended.output));
+    let printed = (ended.output.trim_start().starts_with('<') && ended.output.contains("<testsuite"))
+        .then_some(("its output", &ended.output));
     let (mut tests, mut has_report, mut unreadable) = (Tests::default(), false, None);
     for (name, xml) in reports.iter().map(|(name, xml)| (name.as_str(), xml)).chain(printed) {
         match tests.add(xml) {

@@ -18,6 +18,8 @@ const SCOPES: [Scope; 2] = [Scope::Small(3), Scope::Small(32)];
 const BUDGET: usize = 4000;
 const SIZE_PER_COST: usize = 200;
 const UNDECIDED_COST: usize = 150;
+/// The cases in one query, while inputs are spread.
+const BATCH: usize = 48;
 /// Of one site's evaluations, as in a loop.
 const MOST_SIGHTS: usize = 32;
 /// How many of the inputs' variables are spread out for each boundary.
@@ -62,7 +64,7 @@ impl Solver<'_> {
         let variables = terms.variables_in(&inputs.arguments.iter().flat_map(Symbol::terms).collect::<Vec<_>>());
 
         // Every boundary gets an input before any gets several.
-        let mut reached = Vec::new();
+        let mut spread = Vec::new();
         for (site, sights) in by_site(&seen) {
             if harvest.covered.contains(&site) || harvest.spent > BUDGET {
                 continue;
@@ -76,13 +78,15 @@ impl Solver<'_> {
                 .map(|at| cases[at])
                 .collect();
             harvest.covered.extend((best.len() == sides.len()).then_some(site));
-            reached.push((best, sights[0].holds));
+            for (part, band) in bands(&terms.variables_in(&[sights[0].holds]), &variables) {
+                spread.extend(best.iter().map(|&case| (part, case & band)));
+            }
         }
-        for (best, holds) in reached {
-            let bands = bands(&terms.variables_in(&[holds]), &variables);
-            let cases: Vec<Term> = best.iter().flat_map(|&case| bands.iter().map(move |&band| case & band)).collect();
-            if harvest.spent + cases.len() * cost <= BUDGET {
-                self.collect(&question, &cases, cost, harvest);
+        // And every boundary gets one part of the ranges before any gets the next.
+        spread.sort_by_key(|(part, _)| *part);
+        for batch in spread.chunks(BATCH) {
+            if harvest.spent + batch.len() * cost <= BUDGET {
+                self.collect(&question, &batch.iter().map(|(_, case)| *case).collect::<Vec<_>>(), cost, harvest);
             }
         }
         question.loose.iter().any(|doubt| !doubt.when.is(false))
@@ -159,8 +163,8 @@ fn sides<'a>(terms: &'a Terms, sights: &[Sight<'a>]) -> Vec<Term<'a>> {
     (0..each[0].len()).map(|side| terms.any(each.iter().map(|sides| sides[side]))).collect()
 }
 
-/// Conditions that each put one variable in one part of its range. Those `involved` in the boundary come first.
-fn bands<'a>(involved: &[Term<'a>], all: &[Term<'a>]) -> Vec<Term<'a>> {
+/// Conditions that each put one variable in one numbered part of its range. Those `involved` in the boundary come first.
+fn bands<'a>(involved: &[Term<'a>], all: &[Term<'a>]) -> Vec<(usize, Term<'a>)> {
     let others = all.iter().filter(|variable| !involved.contains(variable));
     let is_spread = |variable: &&Term| matches!(variable.sort(), Sort::Int | Sort::Bool);
     let chosen = involved.iter().filter(is_spread).take(SPREAD_VARIABLES / 2).chain(others.filter(is_spread));
@@ -175,9 +179,9 @@ fn bands<'a>(involved: &[Term<'a>], all: &[Term<'a>]) -> Vec<Term<'a>> {
         if width < BigInt::from(4) {
             return (0..4).map(|step| variable.same(&low + step)).collect();
         }
-        let sevenths = [1, 3, 6].map(|part| variable.between(&low + &width * part / 7, &low + &width * (part + 1) / 7));
+        let sevenths = [3, 6, 1].map(|part| variable.between(&low + &width * part / 7, &low + &width * (part + 1) / 7));
         let modest = &centre + width.sqrt();
         sevenths.into_iter().chain([variable.between(modest.clone(), modest + width.sqrt() * 8)]).collect()
     };
-    chosen.take(SPREAD_VARIABLES).flat_map(of).collect()
+    chosen.take(SPREAD_VARIABLES).flat_map(|variable| of(variable).into_iter().enumerate()).collect()
 }

@@ -69,6 +69,19 @@ fn boundaries_decide_the_result_and_are_spread() {
 }
 
 #[test]
+fn the_last_of_many_boundaries_is_spread_too() {
+    let rules: String =
+        (0..50).map(|n| format!("rule r{n} when a * 100 < b * {} + {} => {n}\n", n + 3, n * 7)).collect();
+    let inputs = boundaries(
+        &format!("type Big = Int in 0..=1_000_000_000\ndecision f(a: Big, b: Big) -> Int {{\n{rules}default => -1 }}"),
+        "f",
+    );
+    assert!(
+        inputs.iter().any(|input| input[0].word() * 100 == input[1].word() * 51 + 336 && input[1].word() > 1_000_000)
+    );
+}
+
+#[test]
 fn boundaries_reach_lists_decimals_floats_and_text() {
     let source = r#"
         type Money = Decimal where it in 0..=1000 and it.places() <= 2

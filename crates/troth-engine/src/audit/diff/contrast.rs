@@ -1,0 +1,111 @@
+//! What became of one item.
+
+use troth_sema::program::{Check, ConditionKind, Evidence};
+use troth_solver::{Implication, Z3};
+
+use super::items::{Content, Item};
+use super::{ChangeKind, Finding, Version, behaviour};
+use crate::Project;
+use crate::outline::{Callees, outline};
+
+pub(super) fn contrast<'p>(old: &Item<'p>, new: &Item<'p>, z3: Option<&Z3>) -> Vec<Finding<'p>> {
+    let reworded = || Finding::new(ChangeKind::Unknown, format!("it read: {} \"{}\"", old.kind, old.name));
+    let is_reworded = (old.kind, &old.name) != (new.kind, &new.name);
+    match (old.content, new.content) {
+        (Content::Function(before), Content::Function(after)) => {
+            functions((old.project, before), (new.project, after), z3)
+        }
+        (Content::Check(before), Content::Check(after)) => {
+            let body = match (before.function, after.function) {
+                (Some(was), Some(is)) => bodies((old.project, was), (new.project, is), z3)
+                    .or_else(|| is_reworded.then(|| Finding { change: ChangeKind::Equivalent, ..reworded() })),
+                (Some(_), None) => Some(Finding::new(ChangeKind::LostEvidence, "it no longer has a body")),
+                (None, Some(_)) => Some(Finding::new(ChangeKind::Strengthened, "it now has a body")),
+                (None, None) => is_reworded.then(reworded),
+            };
+            body.into_iter().chain(lost_evidence((old.project, before), (new.project, after))).collect()
+        }
+        _ => is_reworded.then(reworded).into_iter().collect(),
+    }
+}
+
+fn have_one_outline(old: Version, new: Version, callees: Callees) -> bool {
+    outline(&old.0.program, old.1, callees) == outline(&new.0.program, new.1, callees)
+}
+
+fn functions<'p>(old: Version<'p>, new: Version<'p>, z3: Option<&Z3>) -> Vec<Finding<'p>> {
+    let (before, after) = (&old.0.program[old.1], &new.0.program[new.1]);
+    let words = |(project, id): Version<'p>| {
+        let function = &project.program[id];
+        (
+            &function.name,
+            function.body.as_ref().map(|body| project.sources.text(body.span).split_whitespace().collect::<Vec<_>>()),
+        )
+    };
+    let mut findings = Vec::new();
+    findings.extend(match (&before.body, &after.body) {
+        _ if have_one_outline(old, new, Callees::InFull) => {
+            (words(old) != words(new)).then(|| Finding::new(ChangeKind::Equivalent, ""))
+        }
+        (Some(_), Some(_)) => Some(behaviour::compare(old, new, z3)),
+        (Some(_), None) => Some(Finding::new(ChangeKind::LostEvidence, "it no longer has a model")),
+        (None, _) => Some(Finding::new(ChangeKind::Unknown, "it had no model to compare")),
+    });
+
+    // A promise that holds changes no result, so dropping it would read as equivalent.
+    let promises = |(project, id): Version<'p>| -> Vec<String> {
+        let clauses = project.program[id].ensures.iter().filter(|condition| condition.kind == ConditionKind::Ensures);
+        clauses
+            .map(|clause| project.sources.text(clause.span).split_whitespace().collect::<Vec<_>>().join(" "))
+            .collect()
+    };
+    let (made, kept) = (promises(old), promises(new));
+    let change =
+        if kept.iter().all(|promise| made.contains(promise)) { ChangeKind::Weakened } else { ChangeKind::Unknown };
+    let dropped = made.iter().filter(|promise| !kept.contains(promise) && !have_one_outline(old, new, Callees::ByName));
+    findings.extend(dropped.map(|promise| Finding::new(change, format!("it no longer says `ensures {promise}`"))));
+
+    let unbound = before.bindings.iter().filter(|was| !after.bindings.iter().any(|is| is.language == was.language));
+    findings.extend(unbound.map(|was| {
+        Finding::new(ChangeKind::LostEvidence, format!("it is no longer bound to {} code", was.language.name()))
+    }));
+    findings
+}
+
+/// Two checks are compared by what they demand, whatever the functions that they call may do.
+fn bodies<'p>(old: Version<'p>, new: Version<'p>, z3: Option<&Z3>) -> Option<Finding<'p>> {
+    if have_one_outline(old, new, Callees::ByName) {
+        return None;
+    }
+    let Some(z3) = z3 else { return Some(Finding::new(ChangeKind::Unknown, "there is no solver to compare them")) };
+    let implies = |a: Version, b: Version| z3.solver().implies(&a.0.program, a.1, &b.0.program, b.1);
+    let weakened =
+        |message, arguments| Finding { input: Some((old, arguments)), ..Finding::new(ChangeKind::Weakened, message) };
+    Some(match implies(old, new) {
+        Implication::Narrower(arguments) => weakened("it no longer covers every input that it did", arguments),
+        Implication::Looser(arguments) => weakened("it allows a result that it used to forbid", arguments),
+        Implication::Unknown(reason) => Finding::new(ChangeKind::Unknown, reason),
+        Implication::Holds => match implies(new, old) {
+            Implication::Holds => Finding::new(ChangeKind::Equivalent, ""),
+            _ => Finding::new(ChangeKind::Strengthened, "it demands all that it did"),
+        },
+    })
+}
+
+fn lost_evidence<'p>(old: (&Project, &Check), new: (&Project, &Check)) -> Vec<Finding<'p>> {
+    let clause = |project: &Project, evidence: &Evidence| match evidence {
+        Evidence::Test(check) => format!("test \"{}\"", project.program[*check].name),
+        Evidence::Command(line) => format!("command \"{line}\""),
+        Evidence::Review(subject) => format!("review \"{subject}\""),
+        Evidence::Proof => "proof".into(),
+    };
+    let is_same = |was: &Evidence, is: &Evidence| match (was, is) {
+        (Evidence::Test(was), Evidence::Test(is)) if old.0.program[*was].id == new.0.program[*is].id => true,
+        _ => clause(old.0, was) == clause(new.0, is),
+    };
+    let lost = old.1.evidence.iter().filter(|was| !new.1.evidence.iter().any(|is| is_same(was, is)));
+    lost.map(|was| {
+        Finding::new(ChangeKind::LostEvidence, format!("it no longer has `verify by {}`", clause(old.0, was)))
+    })
+    .collect()
+}
