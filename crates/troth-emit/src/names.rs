@@ -1,0 +1,74 @@
+//! Chooses names that are legal, and that hide nothing.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::code::{self, Callee, Function, Kind, Unit};
+use crate::dialect::{Case, Dialect};
+
+/// The names at the top of a file.
+pub struct Globals {
+    reserved: FxHashSet<&'static str>,
+    taken: FxHashSet<String>,
+}
+
+impl Globals {
+    pub fn new(dialect: &Dialect) -> Globals {
+        let reserved = dialect.reserved.split_whitespace().chain((dialect.library)().names());
+        Globals { reserved: reserved.collect(), taken: FxHashSet::default() }
+    }
+
+    /// The first of the choices that is free, or else the last with a number.
+    pub fn claim(&mut self, case: Case, choices: &[&str]) -> String {
+        let name = first_free(case, choices, |name| self.reserved.contains(name), |name| self.taken.contains(name));
+        self.taken.insert(name.clone());
+        name
+    }
+
+    /// Turns each variable's hint into its name. A variable may hide a function that this one does not use.
+    pub fn name_variables(&self, case: Case, unit: &Unit, function: &Function) -> Vec<String> {
+        let mut used: FxHashSet<&str> = unit.declarations.iter().map(|declaration| &*declaration.name).collect();
+        code::walk(&function.body, &mut |expr| {
+            if let Kind::Call(Callee::Own(callee), _) | Kind::Reference(Callee::Own(callee)) = expr.kind {
+                used.insert(&unit.functions[callee].name);
+            }
+        });
+        let mut scopes: FxHashMap<String, Vec<&[usize]>> = FxHashMap::default();
+        let names = function.variables.iter().map(|variable| {
+            if variable.name.is_empty() {
+                return String::new();
+            }
+            let overlaps = |other: &&[usize]| other.starts_with(&variable.scope) || variable.scope.starts_with(other);
+            let is_taken = |name: &str| scopes.get(name).is_some_and(|all| all.iter().any(overlaps));
+            let is_reserved = |name: &str| self.reserved.contains(name) || used.contains(name);
+            let name = first_free(case, &[&variable.name], is_reserved, is_taken);
+            scopes.entry(name.clone()).or_default().push(&variable.scope);
+            name
+        });
+        names.collect()
+    }
+}
+
+/// Names for the fields or constants of one type. They differ by more than letter case, as a binding's must.
+pub fn members<'a>(case: Case, labels: impl Iterator<Item = &'a str>, reserved: &[&str]) -> Vec<String> {
+    let plain = |name: &str| name.replace('_', "").to_lowercase();
+    let mut taken = FxHashSet::default();
+    let names = labels.map(|label| {
+        let name = first_free(case, &[label], |name| reserved.contains(&name), |name| taken.contains(&plain(name)));
+        taken.insert(plain(&name));
+        name
+    });
+    names.collect()
+}
+
+fn first_free(
+    case: Case,
+    choices: &[&str],
+    is_reserved: impl Fn(&str) -> bool,
+    is_taken: impl Fn(&str) -> bool,
+) -> String {
+    let last = choices[choices.len() - 1];
+    let numbered = (2..).map(|number| case.apply(&format!("{last}_{number}")));
+    let marked = Some(case.apply(last)).filter(|name| is_reserved(name)).map(|name| name + "_");
+    let mut names = choices.iter().map(|choice| case.apply(choice)).chain(marked).chain(numbered);
+    names.find(|name| !is_taken(name) && !is_reserved(name)).expect("the numbers do not run out")
+}

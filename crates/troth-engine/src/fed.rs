@@ -1,0 +1,150 @@
+//! `--results`: grades what an implementation gave for the spec's tests, when it ran somewhere else.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde_json::{Map, Value as Json};
+use troth_evidence::{Basis, Diagnostic, Origin, Report, Row, Status, Summary, store};
+use troth_library::Value;
+use troth_runtime::json::from_json;
+use troth_runtime::{Externals, Fiber, Flavor, LaneId, Machine, Step, show};
+use troth_sema::program::{CheckId, FunctionId, FunctionKind, Language, Program};
+use troth_syntax::closest;
+
+use crate::lane::{difference, uncallable};
+use crate::plan::{Job, Plan, kind_of};
+use crate::{Project, explain};
+
+const LANE: LaneId = LaneId(0);
+
+/// For each target, the output of each test.
+pub struct Results(BTreeMap<Language, BTreeMap<CheckId, Json>>);
+
+/// Why the outputs do not pass.
+enum Flaw {
+    /// They are not one for each call, or not of the calls' types.
+    Unfit(String),
+    Differs { expected: String, actual: String },
+    Fails(String),
+}
+
+impl Results {
+    pub fn read(project: &Project, path: &Path) -> Result<Results, Diagnostic> {
+        let invalid = |message: String| Diagnostic::error("invalid-results", message).in_file(path);
+        let text = store::read_text(path).map_err(|cause| Diagnostic::unreadable(path, cause))?;
+        let targets: BTreeMap<String, Map<String, Json>> = serde_json::from_str(&text).map_err(|error| {
+            invalid(error.to_string()).with_help(r#"write it like {"python": {"name of a test": "what the call gave"}}"#)
+        })?;
+        let mut results = BTreeMap::new();
+        for (target, outputs) in targets {
+            let known: &mut BTreeMap<_, _> = results.entry(target.parse::<Language>().map_err(invalid)?).or_default();
+            for (key, output) in outputs {
+                if known.insert(find_test(&project.program, &key).map_err(invalid)?, output).is_some() {
+                    return Err(invalid(format!("{target} has two results for `{key}`")));
+                }
+            }
+        }
+        Ok(Results(results))
+    }
+
+    pub fn languages(&self) -> impl Iterator<Item = Language> {
+        self.0.keys().copied()
+    }
+
+    /// Adds a row on each of its targets for each test of the plan that calls something.
+    pub(crate) fn grade(&self, plan: &Plan, report: &mut Report) {
+        let answerable = answerable(plan.program);
+        let externals: Externals = answerable.iter().map(|&function| (function, LANE)).collect();
+        let calls = plan.graph.leads_to(answerable, |_| false);
+        let mut machine = Machine::new(plan.program, &externals, plan.project.config.limits);
+        for (index, subject) in plan.subjects.iter().enumerate().filter(|(_, subject)| subject.kind.is_example()) {
+            let (Some(check), Some(body)) = (subject.written, subject.function) else { continue };
+            for (language, outputs) in &self.0 {
+                let mut row = Row { target: language.name().into(), origin: Origin::Fed, ..plan.row(&Job::on_model(index, None)) };
+                match outputs.get(&check) {
+                    Some(output) => judge(plan.project, &mut machine, body, output, &mut row),
+                    None if calls.from(body).is_some() => row.ends(Status::Unverified, "the results file has nothing for it"),
+                    None => continue,
+                }
+                let place = report.checks.iter().rposition(|other| other.id == row.id).map_or(report.checks.len(), |last| last + 1);
+                report.checks.insert(place, row);
+            }
+        }
+        report.summary = Summary::of(&report.checks);
+    }
+}
+
+fn answerable(program: &Program) -> Vec<FunctionId> {
+    let is_written = |id: &FunctionId| matches!(program[*id].kind, FunctionKind::Function | FunctionKind::Decision);
+    program.function_ids().filter(is_written).filter(|&id| uncallable(program, &program[id]).is_none()).collect()
+}
+
+/// By its id, or else by its name.
+fn find_test(program: &Program, key: &str) -> Result<CheckId, String> {
+    let tests = || (0..).map(CheckId).zip(&program.checks).filter(|(_, check)| kind_of(check).is_example());
+    let named: Vec<_> = tests().filter(|(_, check)| check.name == key).collect();
+    match (tests().find(|(_, check)| check.id == key), &named[..]) {
+        (Some((id, _)), _) | (None, &[(id, _)]) => Ok(id),
+        (None, []) => {
+            let near = closest(key, tests().map(|(_, check)| check.name.as_str()));
+            Err(format!("no test or shadow is called `{key}`{}", near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()))
+        }
+        (None, [(_, first), ..]) => Err(format!("more than one test is called `{key}`; give an id, such as `{}`", first.id)),
+    }
+}
+
+/// The output is that of the test's one call, or else a list with one for each different call.
+fn judge(project: &Project, machine: &mut Machine, body: FunctionId, output: &Json, row: &mut Row) {
+    let verdict = match (replay(project, machine, body, std::slice::from_ref(output)), output) {
+        (Err(Flaw::Unfit(_)), Json::Array(outputs)) if outputs.len() > 1 => replay(project, machine, body, outputs),
+        (verdict, _) => verdict,
+    };
+    row.cases = 1;
+    match verdict {
+        Ok(()) => row.passes(Basis::Assumed),
+        Err(Flaw::Unfit(message) | Flaw::Fails(message)) => row.ends(Status::Fail, message),
+        Err(Flaw::Differs { expected, actual }) => {
+            row.ends(Status::Fail, format!("the model gives {expected}, and {} gave {actual}", row.target));
+            (row.expected, row.actual) = (Some(expected), Some(actual));
+        }
+    }
+    row.basis = Some(Basis::Assumed);
+}
+
+fn replay(project: &Project, machine: &mut Machine, body: FunctionId, outputs: &[Json]) -> Result<(), Flaw> {
+    let program = &project.program;
+    let (mut fiber, entry) = (Fiber::new(project.config.limits), machine.function(body, Flavor::on(Some(LANE)).explained()));
+    let mut calls: Vec<(FunctionId, Vec<Value>, Value)> = Vec::new();
+    let mut differs = None;
+    let mut step = machine.start(&mut fiber, entry, &[]);
+    while let Step::Waiting(function) = step {
+        let (arguments, ty, name) = (fiber.arguments().to_vec(), program[function].result, &program[function].name);
+        let earlier = calls.iter().position(|(called, given, _)| (*called, given) == (function, &arguments));
+        let place = earlier.unwrap_or(calls.len());
+        let output = outputs.get(place).ok_or_else(|| Flaw::Unfit(format!("there is no result for call {}, of `{name}`; give a list with one for each call", place + 1)))?;
+        let actual = from_json(program, ty, output).filter(|value| machine.admit(ty, value).is_ok());
+        let actual = actual.ok_or_else(|| Flaw::Unfit(format!("`{name}` gives a `{}`, and {output} is not one", show::type_name(program, ty))))?;
+        let model = machine.function(function, Flavor::default());
+        let answer = match machine.evaluate(model, &arguments) {
+            Step::Done(expected) => {
+                if differs.is_none() && difference(program, ty, &expected, &actual, None).is_some() {
+                    let [expected, actual] = [&expected, &actual].map(|value| show::source(program, ty, value));
+                    differs = Some(Flaw::Differs { expected, actual });
+                }
+                expected
+            }
+            _ => actual,
+        };
+        calls.extend(earlier.is_none().then(|| (function, arguments, answer.clone())));
+        step = machine.resume(&mut fiber, Ok(answer));
+    }
+    match (step, differs) {
+        (Step::Done(_), _) if calls.len() < outputs.len() => {
+            Err(Flaw::Unfit(format!("there are more results than the test makes calls, which is {}", calls.len())))
+        }
+        (_, Some(flaw)) => Err(flaw),
+        (Step::Failed(failure), _) => Err(Flaw::Fails(explain::cause(project, &failure))),
+        (Step::Done(_), _) if fiber.asserted() => Ok(()),
+        _ => Err(Flaw::Fails("the test reached no assertion".into())),
+    }
+}
