@@ -166,8 +166,19 @@ pub enum Statement {
     While(Option<Expr>, Block),
     For(VariableId, Expr, Block),
     /// The bounds do not change while it runs.
-    Count { item: VariableId, low: Expr, high: Expr, inclusive: bool, body: Block },
-    Closure { name: VariableId, parameters: Vec<VariableId>, captures: Vec<VariableId>, body: Block },
+    Count {
+        item: VariableId,
+        low: Expr,
+        high: Expr,
+        inclusive: bool,
+        body: Block,
+    },
+    Closure {
+        name: VariableId,
+        parameters: Vec<VariableId>,
+        captures: Vec<VariableId>,
+        body: Block,
+    },
     Break,
     Continue,
     Return(Option<Expr>),
@@ -314,7 +325,8 @@ impl Expr {
     /// Strings end to end, with neighbouring literals joined.
     pub fn concatenation(parts: impl IntoIterator<Item = Expr>) -> Expr {
         let mut joined: Vec<Expr> = Vec::new();
-        let flat = parts.into_iter().flat_map(|part| if let Kind::Concatenate(all) = part.kind { all } else { vec![part] });
+        let flat =
+            parts.into_iter().flat_map(|part| if let Kind::Concatenate(all) = part.kind { all } else { vec![part] });
         for part in flat {
             match (joined.last_mut().map(|last| &mut last.kind), part.literal()) {
                 (Some(Kind::Literal(Literal::String(before))), Some(Literal::String(more))) => before.push_str(more),
@@ -322,7 +334,11 @@ impl Expr {
                 _ => joined.push(part),
             }
         }
-        if joined.len() > 1 { Kind::Concatenate(joined).of(Type::String) } else { joined.pop().unwrap_or(Expr::text("")) }
+        if joined.len() > 1 {
+            Kind::Concatenate(joined).of(Type::String)
+        } else {
+            joined.pop().unwrap_or(Expr::text(""))
+        }
     }
 
     pub fn children(&self) -> Vec<&Expr> {
@@ -349,7 +365,9 @@ impl Expr {
             Statement::branch(condition.clone(), then, otherwise, out);
         };
         match &self.kind {
-            Kind::Call(callee, _) if self.ty == Type::Unit || !matches!(callee, Callee::Inline(_)) => out.push(Statement::Run(self)),
+            Kind::Call(callee, _) if self.ty == Type::Unit || !matches!(callee, Callee::Inline(_)) => {
+                out.push(Statement::Run(self))
+            }
             Kind::Apply(_) => out.push(Statement::Run(self)),
             Kind::Lambda(..) => {}
             Kind::Binary(BinaryOp::And, both) => branch(&both[0], [Some(&both[1]), None]),
@@ -379,9 +397,10 @@ impl Statement {
     pub fn parts(&self) -> (Vec<&Expr>, Vec<&Block>) {
         match self {
             Statement::Let(_, value) | Statement::Return(value) => (value.iter().collect(), Vec::new()),
-            Statement::Assign(_, value) | Statement::Run(value) | Statement::Throw(_, value) | Statement::Known(value) => {
-                (vec![value], Vec::new())
-            }
+            Statement::Assign(_, value)
+            | Statement::Run(value)
+            | Statement::Throw(_, value)
+            | Statement::Known(value) => (vec![value], Vec::new()),
             Statement::If(condition, then, otherwise) => (vec![condition], vec![then, otherwise]),
             Statement::While(condition, body) => (condition.iter().collect(), vec![body]),
             Statement::For(_, list, body) => (vec![list], vec![body]),

@@ -49,7 +49,6 @@ pub enum Operators {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Key {
-    Float,
     Bytes,
     Collection,
     Option,

@@ -60,21 +60,22 @@ impl<'p> Obstacles<'p> {
             Item::Type(id) => {
                 let ty = &self.program[id];
                 let key = if let &(Type::Set(key) | Type::Map(key, _)) = ty { Some(Item::Key(key)) } else { None };
-                let validators = (0..variant_count(ty)).filter_map(|variant| ty.validator(variant)).map(Item::Function);
-                Ok(parts(ty).into_iter().map(Item::Type).chain(key).chain(validators).collect())
+                let parts = match ty {
+                    Type::Function { parameters, result } => [&parameters[..], &[*result]].concat(),
+                    _ => ty.contents(),
+                };
+                Ok(parts.into_iter().map(Item::Type).chain(key).chain(ty.validators().map(Item::Function)).collect())
             }
             Item::Key(id) => {
-                let (key, name) = match &self.program[id] {
-                    Type::Float => (Key::Float, "a Float"),
-                    Type::Bytes => (Key::Bytes, "Bytes"),
-                    Type::List(_) | Type::Set(_) | Type::Map(..) => (Key::Collection, "a list, set or map"),
-                    Type::Enum(option) if option.kind == EnumKind::Option => (Key::Option, "an Option"),
-                    ty => return Ok(parts(ty).into_iter().map(Item::Key).collect()),
+                let lacks = |key| !self.dialect.keys.contains(&key);
+                let name = match &self.program[id] {
+                    Type::Float => "a Float",
+                    Type::Bytes if lacks(Key::Bytes) => "Bytes",
+                    Type::List(_) | Type::Set(_) | Type::Map(..) if lacks(Key::Collection) => "a list, set or map",
+                    Type::Enum(option) if option.kind == EnumKind::Option && lacks(Key::Option) => "an Option",
+                    ty => return Ok(ty.contents().into_iter().map(Item::Key).collect()),
                 };
-                if !self.dialect.keys.contains(&key) {
-                    return Err(format!("in {}, a set's item or a map's key cannot hold {name}", self.dialect.title));
-                }
-                Ok(parts(&self.program[id]).into_iter().map(Item::Key).collect())
+                Err(format!("a set's item or a map's key cannot hold {name} there"))
             }
         }
     }
@@ -118,18 +119,5 @@ pub fn written_text<'p>(program: &'p Program, expr: &'p Expr) -> Option<&'p Text
             written_text(program, program[*function].body.as_ref()?)
         }
         _ => None,
-    }
-}
-
-pub fn variant_count(ty: &Type) -> u32 {
-    if let Type::Enum(declared) = ty { declared.variants.len() as u32 } else { 1 }
-}
-
-fn parts(ty: &Type) -> Vec<TypeId> {
-    match ty {
-        &(Type::List(item) | Type::Set(item)) => vec![item],
-        &Type::Map(key, value) => vec![key, value],
-        Type::Function { parameters, result } => parameters.iter().chain([result]).copied().collect(),
-        _ => (0..variant_count(ty)).flat_map(|variant| ty.parts(variant)).collect(),
     }
 }

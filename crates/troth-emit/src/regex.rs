@@ -94,17 +94,27 @@ impl Regex {
             let pairs = if first == last {
                 vec![[(first, last), (from, to)]]
             } else {
-                vec![[(first, first), (from, 0xDFFF)], [(first + 1, last - 1), (0xDC00, 0xDFFF)], [(last, last), (0xDC00, to)]]
+                vec![
+                    [(first, first), (from, 0xDFFF)],
+                    [(first + 1, last - 1), (0xDC00, 0xDFFF)],
+                    [(last, last), (0xDC00, to)],
+                ]
             };
             let pairs = pairs.into_iter().filter(|[(low, high), _]| low <= high);
             choices.extend(pairs.map(|halves| halves.map(|half| self.brackets(vec![half])).concat()));
         }
-        if ranges.iter().all(|range| range.1 <= 0xFFFF) { choices.concat() } else { format!("(?:{})", choices.join("|")) }
+        if ranges.iter().all(|range| range.1 <= 0xFFFF) {
+            choices.concat()
+        } else {
+            format!("(?:{})", choices.join("|"))
+        }
     }
 
     fn brackets(&self, ranges: Vec<(u32, u32)>) -> String {
         // These mean something inside brackets to one engine or another.
-        let end = |code: u32| if "-&~".chars().any(|sign| code == sign.into()) { (self.escape)(code) } else { self.character(code) };
+        let end = |code: u32| {
+            if "-&~".chars().any(|sign| code == sign.into()) { (self.escape)(code) } else { self.character(code) }
+        };
         let range = |(low, high)| if low == high { end(low) } else { format!("{}-{}", end(low), end(high)) };
         format!("[{}]", ranges.into_iter().map(range).collect::<String>())
     }

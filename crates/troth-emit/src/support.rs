@@ -77,7 +77,8 @@ fn name_of(part: &'static str, has_type_first: bool) -> &'static str {
 /// The names in source text, but not those in strings or comments, nor members after a dot.
 fn identifiers(code: &str) -> Vec<&str> {
     let is_letter = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
-    let starts_line = |before: &str| before.trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|last| last == '\n');
+    let starts_line =
+        |before: &str| before.trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|last| last == '\n');
     let (mut rest, mut found) = (code, Vec::new());
     while let Some(first) = rest.chars().next() {
         let through = |end: &str, from: usize| rest[from..].find(end).map_or(rest.len(), |at| from + at + end.len());

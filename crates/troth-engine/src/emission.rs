@@ -33,7 +33,12 @@ pub struct EmittedFile {
 
 impl Emission {
     /// Each language gets a folder of its own under `out`. Nothing is written yet.
-    pub fn plan(project: &Project, targets: &Targets, out: Option<&Path>, package: &str) -> Result<Emission, Vec<Diagnostic>> {
+    pub fn plan(
+        project: &Project,
+        targets: &Targets,
+        out: Option<&Path>,
+        package: &str,
+    ) -> Result<Emission, Vec<Diagnostic>> {
         let chosen = || project.program.modules.iter().filter(|module| project.is_chosen(module.file));
         let usage = |message: &str, help: &str| Err(vec![Diagnostic::error("usage", message).with_help(help)]);
         if !troth_emit::is_package(package) {
@@ -42,7 +47,9 @@ impl Emission {
         if targets.names(Language::Command) {
             return usage("no code can be emitted for `command`", "name python, typescript, java, csharp or go");
         }
-        if chosen().count() > 0 && !LANGUAGES.iter().any(|&language| chosen().any(|module| targets.emits(language, module))) {
+        if chosen().count() > 0
+            && !LANGUAGES.iter().any(|&language| chosen().any(|module| targets.emits(language, module)))
+        {
             return usage("no target is named", "add `--target python`, or `targets python` to the spec");
         }
         let out = out.map_or_else(|| project.root.join(GENERATED), Path::to_owned);
@@ -55,7 +62,12 @@ impl Emission {
                     at(project, function, Diagnostic::error("cannot-emit", refusal(function, language, reason)))
                 }));
                 let path = out.strip_prefix(".").unwrap_or(&out).join(language.name()).join(&module.path);
-                files.push(EmittedFile { target: language.name(), spec: project.sources.name(spec), path, text: module.text });
+                files.push(EmittedFile {
+                    target: language.name(),
+                    spec: project.sources.name(spec),
+                    path,
+                    text: module.text,
+                });
             }
         }
         errors.extend(files.iter().filter_map(EmittedFile::clash));
@@ -73,7 +85,9 @@ impl EmittedFile {
         let is_own = store::read_text(&self.path).is_ok_and(|old| old.lines().next() == self.text.lines().next());
         (self.path.exists() && !is_own).then(|| {
             let message = format!("it is in the way, and was not emitted from {}", self.spec);
-            Diagnostic::error("would-overwrite", message).in_file(&self.path).with_help("move it, or choose another `--out`")
+            Diagnostic::error("would-overwrite", message)
+                .in_file(&self.path)
+                .with_help("move it, or choose another `--out`")
         })
     }
 }
@@ -91,9 +105,16 @@ pub(crate) fn refusal(function: &Function, language: Language, reason: &str) -> 
 }
 
 /// A module for each of these specs that declares something.
-pub(crate) fn modules(project: &Project, language: Language, package: &str, specs: impl Iterator<Item = FileId>) -> Vec<(FileId, Module)> {
+pub(crate) fn modules(
+    project: &Project,
+    language: Language,
+    package: &str,
+    specs: impl Iterator<Item = FileId>,
+) -> Vec<(FileId, Module)> {
     let Project { program, sources, .. } = project;
-    let stem = |file: FileId| Path::new(&project.spec_name(file)).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let stem = |file: FileId| {
+        Path::new(&project.spec_name(file)).file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    };
     let letters = |name: &str| name.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
     let stems: Vec<_> = program.modules.iter().map(|module| letters(&stem(module.file))).collect();
     let mut taken = Vec::new();
@@ -116,11 +137,19 @@ fn left_out(project: &Project) -> Vec<Diagnostic> {
         function.body.is_none() && function.kind == FunctionKind::Function && project.is_chosen(function.span.file)
     };
     let warning = |function: &Function| {
-        at(project, function, Diagnostic::warning("not-emitted", format!("`{}` has no body, so it is left out", function.name)))
+        at(
+            project,
+            function,
+            Diagnostic::warning("not-emitted", format!("`{}` has no body, so it is left out", function.name)),
+        )
     };
     project.program.functions.iter().filter(is_bodiless).map(warning).collect()
 }
 
 fn at(project: &Project, function: &Function, diagnostic: Diagnostic) -> Diagnostic {
-    Diagnostic { file: Some(project.sources.name(function.span.file)), line: Some(project.sources.line(function.span)), ..diagnostic }
+    Diagnostic {
+        file: Some(project.sources.name(function.span.file)),
+        line: Some(project.sources.line(function.span)),
+        ..diagnostic
+    }
 }

@@ -24,7 +24,10 @@ pub struct Results(BTreeMap<Language, BTreeMap<CheckId, Json>>);
 enum Flaw {
     /// They are not one for each call, or not of the calls' types.
     Unfit(String),
-    Differs { expected: String, actual: String },
+    Differs {
+        expected: String,
+        actual: String,
+    },
     Fails(String),
 }
 
@@ -33,7 +36,8 @@ impl Results {
         let invalid = |message: String| Diagnostic::error("invalid-results", message).in_file(path);
         let text = store::read_text(path).map_err(|cause| Diagnostic::unreadable(path, cause))?;
         let targets: BTreeMap<String, Map<String, Json>> = serde_json::from_str(&text).map_err(|error| {
-            invalid(error.to_string()).with_help(r#"write it like {"python": {"name of a test": "what the call gave"}}"#)
+            invalid(error.to_string())
+                .with_help(r#"write it like {"python": {"name of a test": "what the call gave"}}"#)
         })?;
         let mut results = BTreeMap::new();
         for (target, outputs) in targets {
@@ -60,13 +64,23 @@ impl Results {
         for (index, subject) in plan.subjects.iter().enumerate().filter(|(_, subject)| subject.kind.is_example()) {
             let (Some(check), Some(body)) = (subject.written, subject.function) else { continue };
             for (language, outputs) in &self.0 {
-                let mut row = Row { target: language.name().into(), origin: Origin::Fed, ..plan.row(&Job::on_model(index, None)) };
+                let mut row = Row {
+                    target: language.name().into(),
+                    origin: Origin::Fed,
+                    ..plan.row(&Job::on_model(index, None))
+                };
                 match outputs.get(&check) {
                     Some(output) => judge(plan.project, &mut machine, body, output, &mut row),
-                    None if calls.from(body).is_some() => row.ends(Status::Unverified, "the results file has nothing for it"),
+                    None if calls.from(body).is_some() => {
+                        row.ends(Status::Unverified, "the results file has nothing for it")
+                    }
                     None => continue,
                 }
-                let place = report.checks.iter().rposition(|other| other.id == row.id).map_or(report.checks.len(), |last| last + 1);
+                let place = report
+                    .checks
+                    .iter()
+                    .rposition(|other| other.id == row.id)
+                    .map_or(report.checks.len(), |last| last + 1);
                 report.checks.insert(place, row);
             }
         }
@@ -87,9 +101,14 @@ fn find_test(program: &Program, key: &str) -> Result<CheckId, String> {
         (Some((id, _)), _) | (None, &[(id, _)]) => Ok(id),
         (None, []) => {
             let near = closest(key, tests().map(|(_, check)| check.name.as_str()));
-            Err(format!("no test or shadow is called `{key}`{}", near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()))
+            Err(format!(
+                "no test or shadow is called `{key}`{}",
+                near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()
+            ))
         }
-        (None, [(_, first), ..]) => Err(format!("more than one test is called `{key}`; give an id, such as `{}`", first.id)),
+        (None, [(_, first), ..]) => {
+            Err(format!("more than one test is called `{key}`; give an id, such as `{}`", first.id))
+        }
     }
 }
 
@@ -113,7 +132,8 @@ fn judge(project: &Project, machine: &mut Machine, body: FunctionId, output: &Js
 
 fn replay(project: &Project, machine: &mut Machine, body: FunctionId, outputs: &[Json]) -> Result<(), Flaw> {
     let program = &project.program;
-    let (mut fiber, entry) = (Fiber::new(project.config.limits), machine.function(body, Flavor::on(Some(LANE)).explained()));
+    let (mut fiber, entry) =
+        (Fiber::new(project.config.limits), machine.function(body, Flavor::on(Some(LANE)).explained()));
     let mut calls: Vec<(FunctionId, Vec<Value>, Value)> = Vec::new();
     let mut differs = None;
     let mut step = machine.start(&mut fiber, entry, &[]);
@@ -121,9 +141,16 @@ fn replay(project: &Project, machine: &mut Machine, body: FunctionId, outputs: &
         let (arguments, ty, name) = (fiber.arguments().to_vec(), program[function].result, &program[function].name);
         let earlier = calls.iter().position(|(called, given, _)| (*called, given) == (function, &arguments));
         let place = earlier.unwrap_or(calls.len());
-        let output = outputs.get(place).ok_or_else(|| Flaw::Unfit(format!("there is no result for call {}, of `{name}`; give a list with one for each call", place + 1)))?;
+        let output = outputs.get(place).ok_or_else(|| {
+            Flaw::Unfit(format!(
+                "there is no result for call {}, of `{name}`; give a list with one for each call",
+                place + 1
+            ))
+        })?;
         let actual = from_json(program, ty, output).filter(|value| machine.admit(ty, value).is_ok());
-        let actual = actual.ok_or_else(|| Flaw::Unfit(format!("`{name}` gives a `{}`, and {output} is not one", show::type_name(program, ty))))?;
+        let actual = actual.ok_or_else(|| {
+            Flaw::Unfit(format!("`{name}` gives a `{}`, and {output} is not one", show::type_name(program, ty)))
+        })?;
         let model = machine.function(function, Flavor::default());
         let answer = match machine.evaluate(model, &arguments) {
             Step::Done(expected) => {

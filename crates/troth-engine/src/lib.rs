@@ -2,13 +2,16 @@
 //!
 //! `project` finds and compiles the specs. `plan` makes a job of each check on each target. `run` gives every job its
 //! cases, and `lane` carries their calls to real code. `explain` turns what went wrong into words, and `claims` gives a
-//! claim the status of its evidence. `audit` makes proof records, diffs and rulings of all that.
+//! claim the status of its evidence. `audit` makes proof records, diffs and rulings of all that. `emission`
+//! writes the model in other languages, and `fed` grades outputs from elsewhere.
 
 mod admission;
 mod audit;
 mod claims;
+mod emission;
 mod event;
 mod explain;
+mod fed;
 mod lane;
 mod options;
 mod outline;
@@ -24,8 +27,10 @@ pub use audit::{
     Approved, Audit, Change, ChangeKind, Gate, Inquiry, Trust, Trusted, Validity, Verified, Witness, approve, diff,
     verify,
 };
+pub use emission::{Emission, EmittedFile, GENERATED};
 pub use event::{Event, Observer};
 pub use explain::shell_words;
+pub use fed::Results;
 pub use options::{Options, Targets};
 pub use program::{Called, call};
 pub use project::{Config, Project, relative};

@@ -4,7 +4,7 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use troth_evidence::Kind;
-use troth_sema::program::Language;
+use troth_sema::program::{Language, Module};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -16,6 +16,10 @@ pub struct Options {
     pub structural: bool,
     pub root_shadows_only: bool,
     pub targets: Targets,
+    /// The targets whose outputs come from a file, so that no emitted code stands in for them.
+    pub fed: Vec<Language>,
+    /// The emitted code is to be written out, so it runs even beside a binding, and every binding runs too.
+    pub ships: bool,
     pub cases: Option<NonZero<u64>>,
     pub seed: Option<u64>,
     pub jobs: Option<NonZero<usize>>,
@@ -29,7 +33,10 @@ pub struct Options {
 impl Options {
     /// Whether some checks or targets are left out.
     pub(crate) fn is_partial(&self) -> bool {
-        self.pattern.is_some() || !self.kinds.is_empty() || self.root_shadows_only || self.targets != Targets::Bound
+        self.pattern.is_some()
+            || !self.kinds.is_empty()
+            || self.root_shadows_only
+            || matches!(self.targets, Targets::None | Targets::Named(_))
     }
 }
 
@@ -40,6 +47,28 @@ pub enum Targets {
     #[default]
     Bound,
     None,
-    /// These languages alone.
+    /// These languages alone, with emitted code where nothing is bound.
     Named(Vec<Language>),
+    /// Every implementation, and emitted code in these languages and in those that its spec declares.
+    Declared(Vec<Language>),
+    /// Every language. One that is neither bound nor among these may lack its toolchain.
+    All(Vec<Language>),
+}
+
+impl Targets {
+    pub(crate) fn names(&self, language: Language) -> bool {
+        match self {
+            Targets::Bound | Targets::None => false,
+            Targets::Named(named) | Targets::Declared(named) | Targets::All(named) => named.contains(&language),
+        }
+    }
+
+    /// Whether the module is wanted as emitted code in this language.
+    pub(crate) fn emits(&self, language: Language, module: &Module) -> bool {
+        match self {
+            Targets::All(_) => true,
+            Targets::Declared(_) if module.targets.contains(&language) => true,
+            _ => self.names(language),
+        }
+    }
 }

@@ -250,7 +250,7 @@ natives! { meter;
         ParseDate parse_date "(text: String) -> Result[Date, String]" = |text: &str| time::parse_date(text).ok_or("not a date");
         /// Reads `2027-01-31T09:00:00Z`, or the same with an offset such as `+01:00`.
         ParseInstant parse_instant "(text: String) -> Result[Instant, String]" =
-            |text: &str| time::parse_instant(text).ok_or("not an instant");
+            |text: &str| time::parse_plain_instant(text).ok_or("not an instant");
         /// The days since 1970-01-01.
         EpochDay epoch_day "(date: Date) -> Int" = |date: i64| date;
         /// The date so many days after 1970-01-01. Faults outside the years 1 to 9999.

@@ -38,6 +38,13 @@ pub fn parse_instant(text: &str) -> Option<i64> {
     (since.subsec_nanos() % 1000 == 0 && INSTANTS.contains(&micros)).then_some(micros)
 }
 
+/// The same, in RFC 3339's form alone, which emitted code can read too.
+pub fn parse_plain_instant(text: &str) -> Option<i64> {
+    const FORM: &str =
+        r"\d{4}-\d\d-\d\d[Tt ]([01]\d|2[0-3])(:[0-5]\d){2}(\.\d{1,6}0{0,3})?([Zz]|[+-]([01]\d|2[0-3]):[0-5]\d)";
+    parse_instant(text).filter(|_| crate::pattern::matches(text, FORM).is_ok_and(|fits| fits))
+}
+
 /// Reads ISO 8601, such as `PT1H30M`.
 pub fn parse_duration(text: &str) -> Option<i64> {
     text.parse::<SignedDuration>().ok()?.as_micros().try_into().ok()

@@ -1,6 +1,7 @@
 //! Shows results. Text comes with colours, for the caller's stream to keep or strip.
 
 pub mod audit;
+pub mod matrix;
 mod progress;
 pub mod style;
 pub mod terminal;

@@ -26,10 +26,14 @@ pub struct Selection {
     /// Leave out the shadows of imported files
     #[arg(long)]
     root_shadows_only: bool,
-    /// Only this language, beside the model: python, typescript, java, csharp, go or command
+    /// Only this language beside the model, with emitted code where nothing is bound: python, typescript, java,
+    /// csharp, go or command
     #[arg(long = "target", visible_alias = "targets", value_name = "TARGET", value_delimiter = ',')]
     targets: Vec<Language>,
-    #[arg(long, value_enum, conflicts_with = "targets")]
+    /// Every language, with emitted code where nothing is bound
+    #[arg(long)]
+    all_targets: bool,
+    #[arg(long, value_enum, conflicts_with_all = ["targets", "all_targets"])]
     mode: Option<Mode>,
     /// Cases for each generated check [default: 1000, or more where the boundaries need it]
     #[arg(long, value_name = "N")]
@@ -56,6 +60,7 @@ impl Selection {
         kinds.extend((self.structural && !kinds.is_empty()).then_some(Kind::Structural));
         let targets = match self.mode {
             Some(Mode::Semantic) => Targets::None,
+            None if self.all_targets => Targets::All(self.targets.clone()),
             None if self.targets.is_empty() => Targets::Bound,
             None => Targets::Named(self.targets.clone()),
         };

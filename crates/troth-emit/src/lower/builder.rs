@@ -120,7 +120,11 @@ impl Lowerer<'_> {
     pub(super) fn unshared(&mut self, value: Expr) -> Expr {
         let copy = match (&value.kind, &value.ty) {
             (Kind::Collection(_), _) => return value,
-            (Kind::Call(Callee::Support(name) | Callee::Inline(name), _), _) if MAKE_ANEW.split(' ').any(|maker| maker == *name) => return value,
+            (Kind::Call(Callee::Support(name) | Callee::Inline(name), _), _)
+                if MAKE_ANEW.split(' ').any(|maker| maker == *name) =>
+            {
+                return value;
+            }
             (_, Type::List(_)) => "copy_list",
             (_, Type::Set(_)) => "copy_set",
             (_, Type::Map(..)) => "copy_map",

@@ -32,13 +32,23 @@ impl<'p> Lowerer<'p> {
                 return Some(this.lambda(argument, keeps_closures || place + 1 < arguments.len()));
             }
             let value = this.borrowed(argument)?;
-            Some(if keeps_closures || this.unit.holds(&ty, |part| *part == value.ty) { this.kept(value) } else { value })
+            Some(if keeps_closures || this.unit.holds(&ty, |part| *part == value.ty) {
+                this.kept(value)
+            } else {
+                value
+            })
         })?;
         Some(Kind::Call(callee, arguments).of(ty))
     }
 
     /// The callee takes over each `var` argument, and gives back its last value.
-    fn changing_call(&mut self, function: &sema::Function, callee: Callee, arguments: &'p [sema::Expr], ty: Type) -> Option<Expr> {
+    fn changing_call(
+        &mut self,
+        function: &sema::Function,
+        callee: Callee,
+        arguments: &'p [sema::Expr],
+        ty: Type,
+    ) -> Option<Expr> {
         let (changed, plain): (Vec<_>, Vec<_>) =
             arguments.iter().enumerate().partition(|(index, _)| function.parameters[*index].mutable);
         let places: Vec<_> = changed.iter().map(|(_, place)| self.place(place)).collect::<Option<_>>()?;
@@ -66,7 +76,8 @@ impl<'p> Lowerer<'p> {
 
 /// For `date("2027-01-31")` and its like: the support function that reads the text, and its usual spelling.
 fn spelt_out(function: &sema::Function, arguments: &[sema::Expr]) -> Option<(&'static str, String)> {
-    let ([sema::Expr { kind: ExprKind::Literal(Literal::String(written)), .. }], FunctionKind::Library) = (arguments, function.kind)
+    let ([sema::Expr { kind: ExprKind::Literal(Literal::String(written)), .. }], FunctionKind::Library) =
+        (arguments, function.kind)
     else {
         return None;
     };
@@ -74,7 +85,7 @@ fn spelt_out(function: &sema::Function, arguments: &[sema::Expr]) -> Option<(&'s
         "date" => Some(("date_of", time::show_date(time::parse_date(written)?))),
         "uuid" => Some(("uuid_of", text::parse_uuid(written)?.into())),
         "instant" => {
-            let count = time::parse_instant(written).filter(|count| count % 1_000_000 == 0)?;
+            let count = time::parse_plain_instant(written).filter(|count| count % 1_000_000 == 0)?;
             Some(("instant_of", time::show_instant(count)))
         }
         _ => None,

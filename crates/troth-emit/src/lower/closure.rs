@@ -20,7 +20,14 @@ impl<'p> Lowerer<'p> {
         self.helper("faults", Type::Bool, [action])
     }
 
-    fn closure(&mut self, ty: Type, parameters: &[LocalId], captured: Vec<LocalId>, body: &'p sema::Expr, lasts: bool) -> Expr {
+    fn closure(
+        &mut self,
+        ty: Type,
+        parameters: &[LocalId],
+        captured: Vec<LocalId>,
+        body: &'p sema::Expr,
+        lasts: bool,
+    ) -> Expr {
         let outer = self.frame.locals.clone();
         let captures = captured.into_iter().filter_map(|local| self.capture(local, lasts)).collect();
         let name = self.variable("step", ty.clone());

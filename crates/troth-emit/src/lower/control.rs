@@ -153,7 +153,9 @@ impl<'p> Lowerer<'p> {
             _ => return None,
         };
         // Type checkers disagree on the type of a choice between variants.
-        let is_mixed = |ty: &Type| matches!(ty, Type::Option(_)) || matches!(self.unit.form(ty), Some(Form::Union | Form::Function(_)));
+        let is_mixed = |ty: &Type| {
+            matches!(ty, Type::Option(_)) || matches!(self.unit.form(ty), Some(Form::Union | Form::Function(_)))
+        };
         let ty = then.ty.clone();
         match (then.truth(), otherwise.truth()) {
             (Some(true), _) => Some(condition.logic(BinaryOp::Or, otherwise)),
@@ -166,7 +168,12 @@ impl<'p> Lowerer<'p> {
     }
 
     /// `left and right`, or with `or`, where the right side may need statements.
-    pub(super) fn short_circuit(&mut self, left: Expr, op: BinaryOp, right: impl FnOnce(&mut Self) -> Option<Expr>) -> Option<Expr> {
+    pub(super) fn short_circuit(
+        &mut self,
+        left: Expr,
+        op: BinaryOp,
+        right: impl FnOnce(&mut Self) -> Option<Expr>,
+    ) -> Option<Expr> {
         let settling = op == BinaryOp::Or;
         if let Some(truth) = left.truth() {
             return if truth == settling { Some(left) } else { right(self) };

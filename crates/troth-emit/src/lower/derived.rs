@@ -224,7 +224,8 @@ impl Lowerer<'_> {
                 (format!("{} {{ ", record.label), " }")
             }
             declared => {
-                let label = declared.map_or_else(|| ["None", "Some"][variant], |declared| &declared.variants[variant].label);
+                let label =
+                    declared.map_or_else(|| ["None", "Some"][variant], |declared| &declared.variants[variant].label);
                 if parts.is_empty() { (label.into(), "") } else { (format!("{label}("), ")") }
             }
         };
@@ -237,7 +238,9 @@ impl Lowerer<'_> {
 
     /// Checks the refinements in a value that the caller built.
     pub(super) fn admit(&mut self, value: Expr) {
-        let is_refined = |ty: &Type| (0..self.unit.variants(ty).len()).any(|variant| self.validators.contains_key(&(ty.clone(), variant)));
+        let is_refined = |ty: &Type| {
+            (0..self.unit.variants(ty).len()).any(|variant| self.validators.contains_key(&(ty.clone(), variant)))
+        };
         if !matches!(self.unit.form(&value.ty), Some(Form::Function(_))) && self.unit.holds(&value.ty, is_refined) {
             let check = self.derived(Derived::Admit, value.ty.clone(), Type::Unit, vec![value]);
             self.discard(check);

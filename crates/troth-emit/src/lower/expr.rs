@@ -102,7 +102,9 @@ impl<'p> Lowerer<'p> {
                 leading.iter().try_for_each(|statement| self.run(statement, Sink::Discard))?;
                 self.borrowed(last)?
             }
-            ExprKind::If { .. } | ExprKind::Match { .. } | ExprKind::Rules(_) if ty != Type::Unit => self.chosen(expr, ty)?,
+            ExprKind::If { .. } | ExprKind::Match { .. } | ExprKind::Rules(_) if ty != Type::Unit => {
+                self.chosen(expr, ty)?
+            }
             _ => {
                 self.run(expr, Sink::Discard)?;
                 Expr::UNIT
@@ -113,7 +115,9 @@ impl<'p> Lowerer<'p> {
     /// Builds a record or variant, through its validator if it has one.
     pub(super) fn construct(&mut self, ty: &Type, variant: usize, fields: Vec<Expr>) -> Expr {
         match self.validators.get(&(ty.clone(), variant)) {
-            Some(&validator) => Kind::Call(Callee::Own(self.instance(validator, Flavor::Checked)), fields).of(ty.clone()),
+            Some(&validator) => {
+                Kind::Call(Callee::Own(self.instance(validator, Flavor::Checked)), fields).of(ty.clone())
+            }
             None => self.build(ty, variant, fields),
         }
     }

@@ -1,6 +1,8 @@
 //! Written functions: their names, contracts and ways out.
 
-use troth_sema::program::{self as sema, Condition, ConditionKind, ExprKind, FunctionId, FunctionKind, LocalId, TypeId};
+use troth_sema::program::{
+    self as sema, Condition, ConditionKind, ExprKind, FunctionId, FunctionKind, LocalId, TypeId,
+};
 
 use super::control::Sink;
 use super::place::Changes;
@@ -19,18 +21,7 @@ impl<'p> Lowerer<'p> {
     }
 
     fn reaches_ensures(&self, id: FunctionId) -> bool {
-        let (program, mut reached, mut next) = (self.program(), vec![id], 0);
-        while let Some(&function) = reached.get(next) {
-            if !program[function].ensures.is_empty() {
-                return true;
-            }
-            program[function].walk(&mut |expr| match expr.kind {
-                ExprKind::Call { function, .. } if !reached.contains(&function) => reached.push(function),
-                _ => {}
-            });
-            next += 1;
-        }
-        false
+        self.program().reached_from([id]).into_iter().any(|function| !self.program()[function].ensures.is_empty())
     }
 
     pub(super) fn add_written(&mut self, id: FunctionId, flavor: Flavor, is_public: bool) -> usize {
@@ -45,10 +36,14 @@ impl<'p> Lowerer<'p> {
             (_, Flavor::RuleName) => (format!("{} rule", function.name), Type::String),
         };
         let is_literal = matches!(function.body, Some(sema::Expr { kind: ExprKind::Literal(_), .. }));
-        let is_constant =
-            function.kind == FunctionKind::Constant && is_literal && function.ensures.is_empty() && result != Type::Unit;
+        let is_constant = function.kind == FunctionKind::Constant
+            && is_literal
+            && function.ensures.is_empty()
+            && result != Type::Unit;
         let told_apart_by: Vec<_> = match &function.type_arguments[..] {
-            [] if function.kind == FunctionKind::Library => function.parameter_locals().take(1).map(|local| local.ty).collect(),
+            [] if function.kind == FunctionKind::Library => {
+                function.parameter_locals().take(1).map(|local| local.ty).collect()
+            }
             arguments => arguments.into(),
         };
         let longer = match &self.all_types(&told_apart_by)[..] {
@@ -101,10 +96,12 @@ impl<'p> Lowerer<'p> {
             return None;
         }
         let Some(body) = &function.body else {
-            let table = unicode::table(&function.name).unwrap_or_else(|| panic!("no support is called `{}`", function.name));
+            let table =
+                unicode::table(&function.name).unwrap_or_else(|| panic!("no support is called `{}`", function.name));
             return self.leave(Expr::text(table));
         };
-        let has_one_exit = !function.ensures.is_empty() || function.parameters.iter().any(|parameter| parameter.mutable);
+        let has_one_exit =
+            !function.ensures.is_empty() || function.parameters.iter().any(|parameter| parameter.mutable);
         if self.frame.flavor == Flavor::RuleName || !(has_one_exit || function.result == TypeId::UNIT) {
             return self.run(body, Sink::Return);
         }
@@ -129,7 +126,8 @@ impl<'p> Lowerer<'p> {
             self.frame.flavor = Flavor::Checked;
             kept?;
         }
-        let mut outcome: Vec<_> = Some(result).filter(|result| result.ty != Type::Unit).into_iter().chain(changed).collect();
+        let mut outcome: Vec<_> =
+            Some(result).filter(|result| result.ty != Type::Unit).into_iter().chain(changed).collect();
         if outcome.len() > 1 {
             outcome = vec![Kind::Construct(0, outcome).of(self.outcome_type(function))];
         }

@@ -34,7 +34,6 @@ use crate::Request;
 use crate::code::{Block, Callee, Expr, Function, Type, Unit, Variable};
 use crate::dialect::Dialect;
 use crate::names::Globals;
-use crate::obstacles::variant_count;
 use derived::Derived;
 
 static SHARED: LazyLock<Compilation> = LazyLock::new(|| {
@@ -118,13 +117,12 @@ pub fn unit(request: &Request, dialect: &Dialect, globals: Globals, types: &[Typ
     let program = request.program;
     let helpers = helpers(program);
     for &root in roots {
-        let is_public = program[root].public || program[root].kind == FunctionKind::Decision || !helpers.contains(&root);
+        let is_public =
+            program[root].public || program[root].kind == FunctionKind::Decision || !helpers.contains(&root);
         lowerer.add_written(root, Flavor::Checked, is_public);
     }
-    for ty in types.iter().map(|&ty| &program[ty]) {
-        for validator in (0..variant_count(ty)).filter_map(|variant| ty.validator(variant)) {
-            lowerer.instance(validator, Flavor::Checked);
-        }
+    for validator in types.iter().flat_map(|&ty| program[ty].validators()) {
+        lowerer.instance(validator, Flavor::Checked);
     }
     while let Some((index, source)) = lowerer.pending.pop_front() {
         lowerer.define(index, source);

@@ -17,15 +17,20 @@ impl<'p> Lowerer<'p> {
             return self.changing_native(native, arguments, ty);
         }
         if native == Matches {
-            let pattern = written_text(self.program(), &arguments[1]).map(|text| regex::translate(text, &self.dialect.regex));
+            let pattern =
+                written_text(self.program(), &arguments[1]).map(|text| regex::translate(text, &self.dialect.regex));
             let pattern = pattern.and_then(Result::ok).expect("any other pattern is an obstacle");
             let text = self.value(&arguments[0])?;
             return Some(self.helper("matches_pattern", ty, [text, Expr::text(pattern)]));
         }
         let mut given = self.operands(arguments)?;
         match (native, &given[0].kind) {
-            (IntToDecimal, &Kind::Literal(Literal::Int(whole))) => return Some(Kind::Literal(Literal::Decimal(whole.into())).of(ty)),
-            (ToSet | ToMap, Kind::Collection(items)) if items.is_empty() => return Some(Kind::Collection(Vec::new()).of(ty)),
+            (IntToDecimal, &Kind::Literal(Literal::Int(whole))) => {
+                return Some(Kind::Literal(Literal::Decimal(whole.into())).of(ty));
+            }
+            (ToSet | ToMap, Kind::Collection(items)) if items.is_empty() => {
+                return Some(Kind::Collection(Vec::new()).of(ty));
+            }
             (ToSet | ToMap, _) => return Some(self.derived(Derived::Collect, ty.clone(), ty, given)),
             (SetToList | Keys, _) => return Some(self.sorted_keys(given.remove(0))),
             (Values, _) => return Some(self.derived(Derived::Values, given[0].ty.clone(), ty, given)),

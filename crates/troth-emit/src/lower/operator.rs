@@ -94,12 +94,16 @@ impl<'p> Lowerer<'p> {
         }
         let is_equality = matches!(op, BinaryOp::Equal | BinaryOp::NotEqual);
         if is_equality
-            && matches!((&left.kind, &right.kind, &right.ty), (Kind::Variable(_) | Kind::Field(..), Kind::Construct(0, _), Type::Option(_)))
+            && matches!(
+                (&left.kind, &right.kind, &right.ty),
+                (Kind::Variable(_) | Kind::Field(..), Kind::Construct(0, _), Type::Option(_))
+            )
         {
             return self.is_variant(&left, usize::from(op == BinaryOp::NotEqual));
         }
         let needed = if is_equality { Operators::Equality } else { Operators::Order };
-        let both = if self.operators(&left.ty) >= needed { [left, right] } else { [self.order(left, right), Expr::int(0)] };
+        let both =
+            if self.operators(&left.ty) >= needed { [left, right] } else { [self.order(left, right), Expr::int(0)] };
         Kind::Binary(op, both.into()).of(Type::Bool)
     }
 }
@@ -118,7 +122,9 @@ fn known_order(left: &Expr, right: &Expr) -> Option<Option<Ordering>> {
         (Kind::Literal(Decimal(a)), Kind::Literal(Decimal(b))) => a.partial_cmp(b),
         (Kind::Literal(Float(a)), Kind::Literal(Float(b))) => a.partial_cmp(b),
         (Kind::Literal(String(a)), Kind::Literal(String(b))) => a.partial_cmp(b),
-        (Kind::Construct(a, these), Kind::Construct(b, those)) if these.is_empty() && those.is_empty() => a.partial_cmp(b),
+        (Kind::Construct(a, these), Kind::Construct(b, those)) if these.is_empty() && those.is_empty() => {
+            a.partial_cmp(b)
+        }
         _ => return None,
     })
 }

@@ -45,7 +45,10 @@ impl<'p> Lowerer<'p> {
         let mut chain = self.block(Self::unreachable::<()>);
         for (test, bindings) in ways.into_iter().rev() {
             let value = |local| bindings.iter().find(|(bound, _)| *bound == local).map(|(_, value)| value.clone());
-            let then = ids.iter().filter_map(|&(local, id)| Some(Statement::Assign(id, self.unshared(value(local)?)))).collect();
+            let then = ids
+                .iter()
+                .filter_map(|&(local, id)| Some(Statement::Assign(id, self.unshared(value(local)?))))
+                .collect();
             chain = self.block(|this| this.branch(test, then, chain));
         }
         self.frame.out.extend(chain);
@@ -56,9 +59,9 @@ impl<'p> Lowerer<'p> {
         let subject = self.borrowed(subject)?;
         let subject = self.hold("subject", subject);
         let cases: Vec<_> = arms.iter().flat_map(|arm| self.cases(arm, &subject)).collect();
-        let is_evident = cases.iter().all(|case| {
-            matches!(&case.test.kind, Kind::Is(of, _) if of.ty == subject.ty) && case.arm.guard.is_none()
-        });
+        let is_evident = cases
+            .iter()
+            .all(|case| matches!(&case.test.kind, Kind::Is(of, _) if of.ty == subject.ty) && case.arm.guard.is_none());
         self.first_case(&cases, is_evident, sink)
     }
 
@@ -81,7 +84,8 @@ impl<'p> Lowerer<'p> {
             bindings.iter().for_each(|(local, part)| this.bind(*local, part.clone()));
             this.run(&arm.value, sink)
         });
-        let otherwise = self.block(|this| applies.truth().is_none_or(|truth| !truth).then(|| this.first_case(later, is_evident, sink)));
+        let otherwise = self
+            .block(|this| applies.truth().is_none_or(|truth| !truth).then(|| this.first_case(later, is_evident, sink)));
         self.branch(applies, then, otherwise)
     }
 
@@ -116,9 +120,16 @@ impl<'p> Lowerer<'p> {
             }
             &Pattern::Range { low, high } => {
                 let mut bound = |op, limit, extreme| {
-                    if limit == extreme { Expr::bool(true) } else { self.compare(op, subject.clone(), Expr::int(limit)) }
+                    if limit == extreme {
+                        Expr::bool(true)
+                    } else {
+                        self.compare(op, subject.clone(), Expr::int(limit))
+                    }
                 };
-                (bound(BinaryOp::GreaterOrEqual, low, i64::MIN).and(bound(BinaryOp::LessOrEqual, high, i64::MAX)), Vec::new())
+                (
+                    bound(BinaryOp::GreaterOrEqual, low, i64::MIN).and(bound(BinaryOp::LessOrEqual, high, i64::MAX)),
+                    Vec::new(),
+                )
             }
             Pattern::Construct { variant, fields } => {
                 let variant = *variant as usize;
@@ -126,7 +137,8 @@ impl<'p> Lowerer<'p> {
                 (test, fields.iter().zip(self.all_parts(subject, variant)).collect())
             }
             Pattern::List { items, rest } => {
-                let (length, count) = (self.helper("list_len", Type::Int, [subject.clone()]), Expr::int(items.len() as i64));
+                let (length, count) =
+                    (self.helper("list_len", Type::Int, [subject.clone()]), Expr::int(items.len() as i64));
                 let op = if rest.is_some() { BinaryOp::GreaterOrEqual } else { BinaryOp::Equal };
                 let test = self.compare(op, length.clone(), count.clone());
                 let others = self.helper("slice_list", subject.ty.clone(), [subject.clone(), count, length]);

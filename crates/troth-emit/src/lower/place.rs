@@ -23,7 +23,9 @@ pub(super) enum Place {
 impl Changes {
     pub fn within(program: &Program, function: &sema::Function) -> Changes {
         let mut changes = Changes::default();
-        changes.in_place.extend(function.parameters.iter().filter(|parameter| parameter.mutable).map(|parameter| parameter.local));
+        changes
+            .in_place
+            .extend(function.parameters.iter().filter(|parameter| parameter.mutable).map(|parameter| parameter.local));
         function.walk(&mut |expr| changes.note(program, expr));
         changes
     }
@@ -38,9 +40,12 @@ impl Changes {
                 let is_whole = matches!(place.kind, ExprKind::Local(_)) && appended(program, place, value).is_none();
                 if is_whole { &mut self.whole } else { &mut self.in_place }.extend(root(place));
             }
-            ExprKind::Native { native, arguments } if native.changes_receiver() => self.in_place.extend(root(&arguments[0])),
+            ExprKind::Native { native, arguments } if native.changes_receiver() => {
+                self.in_place.extend(root(&arguments[0]))
+            }
             ExprKind::Call { function, arguments } => {
-                let changed = arguments.iter().zip(&program[*function].parameters).filter(|(_, parameter)| parameter.mutable);
+                let changed =
+                    arguments.iter().zip(&program[*function].parameters).filter(|(_, parameter)| parameter.mutable);
                 for local in changed.filter_map(|(place, _)| root(place)) {
                     self.whole.insert(local);
                     self.in_place.insert(local);

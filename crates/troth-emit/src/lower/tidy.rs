@@ -33,7 +33,8 @@ fn free_names(function: &mut Function) {
             kept.extend(parameters);
         }
     });
-    let gone = function.variables.iter_mut().enumerate().filter(|(id, variable)| !variable.is_read && !kept.contains(id));
+    let gone =
+        function.variables.iter_mut().enumerate().filter(|(id, variable)| !variable.is_read && !kept.contains(id));
     gone.for_each(|(_, variable)| variable.name.clear());
 }
 
@@ -50,7 +51,9 @@ fn pruned(block: Block, variables: &[Variable]) -> Block {
     let prune = |block| pruned(block, variables);
     for statement in block {
         match statement {
-            Statement::Let(id, value) if !variables[id].is_read => value.into_iter().for_each(|value| value.discard(&mut out)),
+            Statement::Let(id, value) if !variables[id].is_read => {
+                value.into_iter().for_each(|value| value.discard(&mut out))
+            }
             Statement::Assign(id, value) if !variables[id].is_read => value.discard(&mut out),
             Statement::Assign(id, Expr { kind: Kind::Variable(same), .. }) if id == same => {}
             Statement::Closure { name, .. } if !variables[name].is_read => {}
@@ -59,7 +62,9 @@ fn pruned(block: Block, variables: &[Variable]) -> Block {
                 each_read(&fact, &mut |id| matters &= variables[id].is_read);
                 out.extend(matters.then_some(Statement::Known(fact)));
             }
-            Statement::If(condition, then, otherwise) => Statement::branch(condition, prune(then), prune(otherwise), &mut out),
+            Statement::If(condition, then, otherwise) => {
+                Statement::branch(condition, prune(then), prune(otherwise), &mut out)
+            }
             Statement::While(condition, body) => out.push(Statement::While(condition, prune(body))),
             Statement::For(item, list, body) => out.push(Statement::For(item, list, prune(body))),
             Statement::Count { item, low, high, inclusive, body } => {

@@ -72,7 +72,9 @@ impl Lowerer<'_> {
 
     /// A type that is known by its parts alone.
     pub(super) fn anonymous(&mut self, form: Form, parts: Vec<Type>) -> Type {
-        let is_it = |known: &Declaration| known.form == form && known.variants[0].fields.iter().map(|field| &field.ty).eq(&parts);
+        let is_it = |known: &Declaration| {
+            known.form == form && known.variants[0].fields.iter().map(|field| &field.ty).eq(&parts)
+        };
         if let Some(index) = self.unit.declarations.iter().position(is_it) {
             return Type::Declared(index);
         }
@@ -108,7 +110,8 @@ impl Lowerer<'_> {
             _ if is_result => self.joined_words(&arguments, " or "),
             _ => format!("{label} of {}", self.joined_words(&arguments, " and ")),
         };
-        let declaration = Declaration { name: String::new(), label: label.clone(), doc: doc.clone(), form, variants: Vec::new() };
+        let declaration =
+            Declaration { name: String::new(), label: label.clone(), doc: doc.clone(), form, variants: Vec::new() };
         let (index, ty) = (self.unit.declarations.len(), self.declare_type(&words, declaration));
         self.types.insert((self.frame.origin, id), ty.clone());
         let variants = match written {
@@ -131,12 +134,18 @@ impl Lowerer<'_> {
         let mut reserved: Vec<_> = dialect.reserved_fields.iter().flat_map(|words| words.split_whitespace()).collect();
         reserved.extend(dialect.has_class.then_some(owner.as_str()));
         let names = names::members(dialect.field, record.fields.iter().map(|field| &*field.name), &reserved);
-        let field = |(field, name): (&sema::Field, _)| Field { name, label: field.name.clone(), ty: self.ty(field.ty), doc: field.doc.clone() };
+        let field = |(field, name): (&sema::Field, _)| Field {
+            name,
+            label: field.name.clone(),
+            ty: self.ty(field.ty),
+            doc: field.doc.clone(),
+        };
         record.fields.iter().zip(names).map(field).collect()
     }
 
     fn variants(&mut self, owner: usize, declared: &sema::Enum) -> Vec<Variant> {
-        let (labels, owner) = (declared.variants.iter().map(|variant| &*variant.name), &self.unit.declarations[owner].name);
+        let (labels, owner) =
+            (declared.variants.iter().map(|variant| &*variant.name), &self.unit.declarations[owner].name);
         let names = match self.dialect.variant.filter(|_| declared.is_plain()) {
             Some(case) => names::members(case, labels, &[]),
             None => {
@@ -179,7 +188,11 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn joined_words(&self, types: &[Type], between: &str) -> String {
-        if types.is_empty() { "nothing".into() } else { types.iter().map(|ty| self.words(ty)).collect::<Vec<_>>().join(between) }
+        if types.is_empty() {
+            "nothing".into()
+        } else {
+            types.iter().map(|ty| self.words(ty)).collect::<Vec<_>>().join(between)
+        }
     }
 
     pub(super) fn members(&self) -> FxHashMap<TypeId, Vec<String>> {

@@ -103,7 +103,9 @@ pub static DIALECT: Dialect = Dialect {
 };
 
 static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
-    Library::parse(include_str!("../../support/csharp/Support.cs"), "    ", |line| line.starts_with("using ").then_some(""))
+    Library::parse(include_str!("../../support/csharp/Support.cs"), "    ", |line| {
+        line.starts_with("using ").then_some("")
+    })
 });
 
 fn operators(_: &Unit, ty: &Type) -> Operators {
@@ -133,7 +135,9 @@ fn markup(words: &str, open: &str, close: &str) -> String {
 }
 
 fn record(page: &Page, name: &str, fields: &[Field]) -> String {
-    let docs = fields.iter().filter_map(|field| Some(markup(field.doc.as_ref()?, &format!("<param name=\"{}\">", field.name), "</param>")));
+    let docs = fields
+        .iter()
+        .filter_map(|field| Some(markup(field.doc.as_ref()?, &format!("<param name=\"{}\">", field.name), "</param>")));
     let parameters = commas(fields.iter().map(|field| parameter(&field.name, &page.ty(&field.ty))));
     format!("{}public sealed record {name}({parameters})", docs.collect::<String>())
 }
@@ -187,7 +191,9 @@ impl Syntax for CSharp {
         let declared = match form {
             Form::Tuple | Form::Function(_) => return None,
             Form::Record | Form::Boxed => record(page, name, &variants[0].fields) + ";",
-            Form::Enum => format!("public enum {name} {{ {} }}", commas(variants.iter().map(|variant| variant.name.clone()))),
+            Form::Enum => {
+                format!("public enum {name} {{ {} }}", commas(variants.iter().map(|variant| variant.name.clone())))
+            }
             Form::Union => variants.iter().fold(format!("public abstract record {name};"), |before, variant| {
                 format!("{before}\n\n{} : {name};", record(page, &variant.name, &variant.fields))
             }),
@@ -216,25 +222,38 @@ impl Syntax for CSharp {
             (Kind::Literal(Literal::Int(whole)), _) => number(whole, "L"),
             (Kind::Literal(Literal::Decimal(exact)), _) => number(exact, "m"),
             (Kind::Literal(Literal::Float(real)), _) => float(*real, "double.PositiveInfinity", "double.NaN"),
-            (Kind::Lambda(parameters, body), _) => Some((format!("({}) => {}", w.names(parameters), w.expr(body)), Level::Loose)),
+            (Kind::Lambda(parameters, body), _) => {
+                Some((format!("({}) => {}", w.names(parameters), w.expr(body)), Level::Loose))
+            }
             (Kind::Collection(items), ty) if items.is_empty() => atom(format!("new {}()", page.ty(ty))),
             (Kind::Collection(items), ty) => atom(format!("new {} {{ {} }}", page.ty(ty), w.all(items))),
-            (Kind::Construct(_, held), Type::Option(_)) => held.first().map_or(atom("null".into()), |held| Some(w.print(held))),
+            (Kind::Construct(_, held), Type::Option(_)) => {
+                held.first().map_or(atom("null".into()), |held| Some(w.print(held)))
+            }
             (Kind::Construct(variant, fields), ty) => atom(match page.declared(ty).form {
                 Form::Tuple => format!("({})", w.all(fields)),
                 Form::Enum => format!("{}.{}", page.ty(ty), page.constructor(ty, *variant)),
                 _ => format!("new {}({})", page.constructor(ty, *variant), w.all(fields)),
             }),
             (Kind::Is(of, variant), _) => {
-                let pattern = if let Type::Option(_) = of.ty { ["null", "not null"][*variant] } else { page.constructor(&of.ty, *variant) };
+                let pattern = if let Type::Option(_) = of.ty {
+                    ["null", "not null"][*variant]
+                } else {
+                    page.constructor(&of.ty, *variant)
+                };
                 Some((format!("{} is {pattern}", receiver(of)), Level::Comparison))
             }
             (Kind::Field(of, variant, index), ty) => match (&of.ty, page.unit.form(&of.ty)) {
-                (Type::Option(_), _) => atom(format!("{}!{}", receiver(of), if is_struct(page, ty) { ".Value" } else { "" })),
-                (_, Some(Form::Tuple)) => atom(format!("{}.Item{}", receiver(of), index + 1)),
-                (_, Some(Form::Union)) => {
-                    atom(format!("(({}){}).{}", page.constructor(&of.ty, *variant), receiver(of), w.field_name(of, *variant, *index)))
+                (Type::Option(_), _) => {
+                    atom(format!("{}!{}", receiver(of), if is_struct(page, ty) { ".Value" } else { "" }))
                 }
+                (_, Some(Form::Tuple)) => atom(format!("{}.Item{}", receiver(of), index + 1)),
+                (_, Some(Form::Union)) => atom(format!(
+                    "(({}){}).{}",
+                    page.constructor(&of.ty, *variant),
+                    receiver(of),
+                    w.field_name(of, *variant, *index)
+                )),
                 _ => None,
             },
             _ => None,

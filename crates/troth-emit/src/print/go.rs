@@ -106,7 +106,11 @@ fn columns(rows: Vec<(String, &str, String)>) -> String {
 
 fn structure(page: &Page, name: &str, fields: &[Field]) -> String {
     let rows = fields.iter().map(|field| (page.doc(&field.doc), &*field.name, page.ty(&field.ty)));
-    if fields.is_empty() { format!("type {name} struct{{}}") } else { format!("type {name} struct {{\n{}\n}}", columns(rows.collect())) }
+    if fields.is_empty() {
+        format!("type {name} struct{{}}")
+    } else {
+        format!("type {name} struct {{\n{}\n}}", columns(rows.collect()))
+    }
 }
 
 impl Syntax for Go {
@@ -155,7 +159,11 @@ impl Syntax for Go {
                 format!("type {name} string\n\nconst (\n{}\n)", columns(rows.collect()))
             }
             Form::Union => variants.iter().fold(format!("type {name} interface{{ is{name}() }}"), |before, variant| {
-                format!("{before}\n\n{}\n\nfunc ({}) is{name}() {{}}", structure(page, &variant.name, &variant.fields), variant.name)
+                format!(
+                    "{before}\n\n{}\n\nfunc ({}) is{name}() {{}}",
+                    structure(page, &variant.name, &variant.fields),
+                    variant.name
+                )
             }),
         };
         Some(page.doc(doc) + &declared)
@@ -168,7 +176,12 @@ impl Syntax for Go {
 
     fn signature(&self, w: &Writer) -> String {
         let function = w.function;
-        format!("func {}({}){}", function.name, w.parameters(&function.parameters, parameter), result(w.page, &function.result))
+        format!(
+            "func {}({}){}",
+            function.name,
+            w.parameters(&function.parameters, parameter),
+            result(w.page, &function.result)
+        )
     }
 
     /// Go would work on a constant float with more than a float's precision.
@@ -183,7 +196,9 @@ impl Syntax for Go {
             (Kind::Literal(Literal::Unit), _) => atom("struct{}{}".into()),
             (Kind::Literal(Literal::Int(whole)), _) => number(whole, ""),
             (Kind::Literal(Literal::Decimal(exact)), _) => atom(format!("MustDecimal(\"{exact}\")")),
-            (Kind::Literal(Literal::Float(real)), _) if real.to_bits() == (-0f64).to_bits() => atom("math.Copysign(0, -1)".into()),
+            (Kind::Literal(Literal::Float(real)), _) if real.to_bits() == (-0f64).to_bits() => {
+                atom("math.Copysign(0, -1)".into())
+            }
             (Kind::Literal(Literal::Float(real)), _) => float(*real, "math.Inf(1)", "math.NaN()"),
             (Kind::Changed(id), _) => Some((format!("&{}", w.name(*id)), Level::Prefix)),
             (Kind::Lambda(parameters, body), ty) => {
@@ -191,17 +206,30 @@ impl Syntax for Go {
                 atom(format!("{} {{ {keyword}{} }}", literal(w, ty, parameters), w.expr(body)))
             }
             // The conversion keeps a product from being fused with a sum.
-            (Kind::Binary(BinaryOp::Multiply, both), _) => atom(format!("float64({})", w.binary(BinaryOp::Multiply, "*", both).0)),
+            (Kind::Binary(BinaryOp::Multiply, both), _) => {
+                atom(format!("float64({})", w.binary(BinaryOp::Multiply, "*", both).0))
+            }
             (Kind::Collection(items), ty) => atom(format!("{}{{{}}}", page.ty(ty), w.all(items))),
             (Kind::Construct(0, _), Type::Option(_)) => atom("nil".into()),
-            (Kind::Construct(_, held), Type::Option(item)) => atom(format!("pointerTo[{}]({})", page.ty(item), w.all(held))),
+            (Kind::Construct(_, held), Type::Option(item)) => {
+                atom(format!("pointerTo[{}]({})", page.ty(item), w.all(held)))
+            }
             (Kind::Construct(variant, values), ty) => {
                 let fields = page.declared(ty).variants[*variant].fields.iter().zip(values);
-                let (name, fields) = (page.constructor(ty, *variant), fields.map(|(field, value)| format!("{}: {}", field.name, w.expr(value))));
-                atom(if page.declared(ty).form == Form::Enum { name.into() } else { format!("{name}{{{}}}", commas(fields)) })
+                let (name, fields) = (
+                    page.constructor(ty, *variant),
+                    fields.map(|(field, value)| format!("{}: {}", field.name, w.expr(value))),
+                );
+                atom(if page.declared(ty).form == Form::Enum {
+                    name.into()
+                } else {
+                    format!("{name}{{{}}}", commas(fields))
+                })
             }
             (Kind::Is(of, variant), _) => match of.ty {
-                Type::Option(_) => Some((format!("{} {} nil", w.operand(of, Level::Sum), ["==", "!="][*variant]), Level::Comparison)),
+                Type::Option(_) => {
+                    Some((format!("{} {} nil", w.operand(of, Level::Sum), ["==", "!="][*variant]), Level::Comparison))
+                }
                 _ => atom(format!("isVariant[{}]({})", page.constructor(&of.ty, *variant), w.expr(of))),
             },
             (Kind::Field(of, variant, index), _) => match (&of.ty, page.unit.form(&of.ty)) {
@@ -226,7 +254,9 @@ impl Syntax for Go {
         let Some(value) = value else { return declared };
         match (&value.kind, &value.ty) {
             (Kind::Construct(0, _), Type::Option(_)) => declared,
-            (Kind::Literal(_) | Kind::Call(Callee::Inline(_), _), Type::Int) => format!("{declared} = {}", w.expr(value)),
+            (Kind::Literal(_) | Kind::Call(Callee::Inline(_), _), Type::Int) => {
+                format!("{declared} = {}", w.expr(value))
+            }
             _ => format!("{} := {}", w.name(id), self.typed(w, value).0),
         }
     }
@@ -238,7 +268,8 @@ impl Syntax for Go {
 
     fn count(&self, w: &Writer, item: VariableId, bounds: [&Expr; 2], inclusive: bool) -> String {
         let is_untyped = matches!(bounds[0].kind, Kind::Literal(_) | Kind::Call(Callee::Inline(_), _));
-        let start = if is_untyped { format!(":= int64({})", w.expr(bounds[0])) } else { format!(":= {}", w.expr(bounds[0])) };
+        let start =
+            if is_untyped { format!(":= int64({})", w.expr(bounds[0])) } else { format!(":= {}", w.expr(bounds[0])) };
         format!("for {}", w.counting(item, start, bounds, inclusive))
     }
 

@@ -111,7 +111,12 @@ fn is_boxed(expr: &Expr) -> bool {
 
 fn escape(code: u32) -> String {
     let mut units = [0; 2];
-    char::from_u32(code).unwrap_or_default().encode_utf16(&mut units).iter().map(|unit| format!("\\u{unit:04X}")).collect()
+    char::from_u32(code)
+        .unwrap_or_default()
+        .encode_utf16(&mut units)
+        .iter()
+        .map(|unit| format!("\\u{unit:04X}"))
+        .collect()
 }
 
 fn parameter(name: &str, ty: &str) -> String {
@@ -189,10 +194,18 @@ impl Syntax for Java {
                 let method = format!("{} apply({});", result(page, gives), components(page, &variants[0].fields));
                 format!("@FunctionalInterface\npublic interface {name} {{\n    {method}\n}}")
             }
-            Form::Record | Form::Boxed | Form::Tuple => format!("public record {name}({}) {{}}", components(page, &variants[0].fields)),
-            Form::Enum => format!("public enum {name} {{ {} }}", commas(variants.iter().map(|variant| variant.name.clone()))),
+            Form::Record | Form::Boxed | Form::Tuple => {
+                format!("public record {name}({}) {{}}", components(page, &variants[0].fields))
+            }
+            Form::Enum => {
+                format!("public enum {name} {{ {} }}", commas(variants.iter().map(|variant| variant.name.clone())))
+            }
             Form::Union => variants.iter().fold(format!("public sealed interface {name} {{}}"), |before, variant| {
-                format!("{before}\n\npublic record {}({}) implements {name} {{}}", variant.name, components(page, &variant.fields))
+                format!(
+                    "{before}\n\npublic record {}({}) implements {name} {{}}",
+                    variant.name,
+                    components(page, &variant.fields)
+                )
             }),
         };
         Some(page.doc(doc) + &declared)
@@ -204,7 +217,12 @@ impl Syntax for Java {
 
     fn signature(&self, w: &Writer) -> String {
         let (function, access) = (w.function, if w.function.is_public { "public" } else { "private" });
-        format!("{access} static {} {}({})", result(w.page, &function.result), function.name, w.parameters(&function.parameters, parameter))
+        format!(
+            "{access} static {} {}({})",
+            result(w.page, &function.result),
+            function.name,
+            w.parameters(&function.parameters, parameter)
+        )
     }
 
     fn constant(&self, w: &Writer, value: &Expr) -> String {
@@ -224,17 +242,21 @@ impl Syntax for Java {
                 let method = if is_runnable(page.declared(&all[0].ty)) { "run" } else { "apply" };
                 atom(format!("{}.{method}({})", receiver(&all[0]), w.all(&all[1..])))
             }
-            (Kind::Lambda(parameters, body), _) => Some((format!("({}) -> {}", w.names(parameters), w.expr(body)), Level::Loose)),
+            (Kind::Lambda(parameters, body), _) => {
+                Some((format!("({}) -> {}", w.names(parameters), w.expr(body)), Level::Loose))
+            }
             (Kind::Binary(op @ (BinaryOp::Equal | BinaryOp::NotEqual), both), _) => {
                 let ([left, right], is_equal) = (&**both, *op == BinaryOp::Equal);
                 if is_exact_object(&left.ty) {
                     let call = format!("{}.equals({})", receiver(left), w.expr(right));
                     return if is_equal { atom(call) } else { Some((format!("!{call}"), Level::Prefix)) };
                 }
-                (matches!(left.ty, Type::Bool | Type::Int | Type::Float) && is_boxed(left) && is_boxed(right)).then(|| {
-                    let (test, level) = w.binary(*op, if is_equal { "==" } else { "!=" }, both);
-                    (format!("({}) {test}", page.ty(&left.ty)), level)
-                })
+                (matches!(left.ty, Type::Bool | Type::Int | Type::Float) && is_boxed(left) && is_boxed(right)).then(
+                    || {
+                        let (test, level) = w.binary(*op, if is_equal { "==" } else { "!=" }, both);
+                        (format!("({}) {test}", page.ty(&left.ty)), level)
+                    },
+                )
             }
             (Kind::Collection(items), ty) => atom(match (ty, witness(page, ty.item())) {
                 (Type::List(_), _) if items.is_empty() => format!("new Array{}()", page.ty(ty)),
@@ -252,13 +274,21 @@ impl Syntax for Java {
             }),
             (Kind::Is(of, variant), _) => match of.ty {
                 Type::Option(_) => atom(format!("{}.{}()", receiver(of), ["isEmpty", "isPresent"][*variant])),
-                _ => Some((format!("{} instanceof {}", receiver(of), page.constructor(&of.ty, *variant)), Level::Comparison)),
+                _ => Some((
+                    format!("{} instanceof {}", receiver(of), page.constructor(&of.ty, *variant)),
+                    Level::Comparison,
+                )),
             },
             (Kind::Field(of, variant, index), _) => atom(match (&of.ty, page.unit.form(&of.ty)) {
                 (Type::Option(_), _) => format!("{}.get()", receiver(of)),
                 (Type::List(_), _) => format!("{}.get({index})", receiver(of)),
                 (_, Some(Form::Union)) => {
-                    format!("(({}) {}).{}()", page.constructor(&of.ty, *variant), receiver(of), w.field_name(of, *variant, *index))
+                    format!(
+                        "(({}) {}).{}()",
+                        page.constructor(&of.ty, *variant),
+                        receiver(of),
+                        w.field_name(of, *variant, *index)
+                    )
                 }
                 _ => format!("{}.{}()", receiver(of), w.field_name(of, 0, *index)),
             }),

@@ -114,7 +114,11 @@ fn class(heading: String, doc: String, members: String) -> String {
 
 fn dataclass(page: &Page, name: &str, doc: String, fields: &[Field]) -> String {
     let field = |field: &Field| format!("{}\n{}", parameter(&field.name, &page.ty(&field.ty)), page.doc(&field.doc));
-    class(format!("@dataclass(frozen=True)\nclass {name}"), doc, fields.iter().map(field).collect::<String>().trim_end().into())
+    class(
+        format!("@dataclass(frozen=True)\nclass {name}"),
+        doc,
+        fields.iter().map(field).collect::<String>().trim_end().into(),
+    )
 }
 
 impl Syntax for Python {
@@ -171,8 +175,10 @@ impl Syntax for Python {
                 Some(class(format!("class {name}(Enum)"), doc, lines(members)))
             }
             Form::Union => {
-                let union = format!("{name} = Union[{}]\n{doc}", commas(variants.iter().map(|variant| variant.name.clone())));
-                let classes = variants.iter().map(|variant| dataclass(page, &variant.name, String::new(), &variant.fields));
+                let union =
+                    format!("{name} = Union[{}]\n{doc}", commas(variants.iter().map(|variant| variant.name.clone())));
+                let classes =
+                    variants.iter().map(|variant| dataclass(page, &variant.name, String::new(), &variant.fields));
                 Some(paragraphs(classes.chain([union]), "\n\n\n").trim_end().into())
             }
         }
@@ -185,7 +191,12 @@ impl Syntax for Python {
 
     fn signature(&self, w: &Writer) -> String {
         let function = w.function;
-        format!("def {}({}) -> {}", function.name, w.parameters(&function.parameters, parameter), w.page.ty(&function.result))
+        format!(
+            "def {}({}) -> {}",
+            function.name,
+            w.parameters(&function.parameters, parameter),
+            w.page.ty(&function.result)
+        )
     }
 
     fn constant(&self, w: &Writer, value: &Expr) -> String {
@@ -200,9 +211,10 @@ impl Syntax for Python {
             (Kind::Literal(Literal::Int(whole)), _) => number(whole, ""),
             (Kind::Literal(Literal::Decimal(exact)), _) => atom(format!("Decimal(\"{exact}\")")),
             (Kind::Literal(Literal::Float(real)), _) => float(*real, "math.inf", "math.nan"),
-            (Kind::Lambda(parameters, body), _) => {
-                Some((format!("{}: {}", format!("lambda {}", w.names(parameters)).trim_end(), w.expr(body)), Level::Loose))
-            }
+            (Kind::Lambda(parameters, body), _) => Some((
+                format!("{}: {}", format!("lambda {}", w.names(parameters)).trim_end(), w.expr(body)),
+                Level::Loose,
+            )),
             (Kind::Not(operand), _) => Some((format!("not {}", w.operand(operand, Level::Sum)), Level::Negation)),
             (Kind::Binary(BinaryOp::And, both), _) => Some(w.binary(BinaryOp::And, "and", both)),
             (Kind::Binary(BinaryOp::Or, both), _) => Some(w.binary(BinaryOp::Or, "or", both)),
@@ -225,7 +237,10 @@ impl Syntax for Python {
                 _ => format!("{}({})", page.constructor(ty, *variant), w.all(fields)),
             }),
             (Kind::Is(of, variant), _) => match of.ty {
-                Type::Option(_) => Some((format!("{} {}", w.operand(of, Level::Sum), ["is None", "is not None"][*variant]), Level::Comparison)),
+                Type::Option(_) => Some((
+                    format!("{} {}", w.operand(of, Level::Sum), ["is None", "is not None"][*variant]),
+                    Level::Comparison,
+                )),
                 _ => atom(format!("isinstance({}, {})", w.expr(of), page.constructor(&of.ty, *variant))),
             },
             (Kind::Field(of, ..), _) if matches!(of.ty, Type::Option(_)) => Some(w.print(of)),
@@ -251,13 +266,22 @@ impl Syntax for Python {
     }
 
     fn count(&self, w: &Writer, item: VariableId, [low, high]: [&Expr; 2], inclusive: bool) -> String {
-        format!("for {} in range({}, {}{})", w.name(item), w.expr(low), w.expr(high), if inclusive { " + 1" } else { "" })
+        format!(
+            "for {} in range({}, {}{})",
+            w.name(item),
+            w.expr(low),
+            w.expr(high),
+            if inclusive { " + 1" } else { "" }
+        )
     }
 
     /// A later turn of a loop would change what it captured, so there it takes those values as defaults.
     fn closure(&self, w: &Writer, name: VariableId, parameters: &[VariableId], captures: &[VariableId]) -> String {
-        let Form::Function(result) = &w.page.declared(&w.variable(name).ty).form else { unreachable!("it is a function") };
-        let pinned = w.parameters(if w.is_in_loop { captures } else { &[] }, |name, ty| format!("{name}: {ty} = {name}"));
+        let Form::Function(result) = &w.page.declared(&w.variable(name).ty).form else {
+            unreachable!("it is a function")
+        };
+        let pinned =
+            w.parameters(if w.is_in_loop { captures } else { &[] }, |name, ty| format!("{name}: {ty} = {name}"));
         let all = commas([w.parameters(parameters, parameter), pinned].into_iter().filter(|part| !part.is_empty()));
         format!("def {}({all}) -> {}", w.name(name), w.page.ty(result))
     }

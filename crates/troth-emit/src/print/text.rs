@@ -35,7 +35,9 @@ pub fn comment(text: &str, start: &str, escape: fn(char) -> Option<String>) -> S
         _ if is_invisible(letter) => format!("U+{:04X}", u32::from(letter)),
         escaped => escaped.unwrap_or_else(|| letter.into()),
     };
-    text.lines().map(|line| format!("{start} {}", line.chars().map(visible).collect::<String>()).trim_end().to_owned() + "\n").collect()
+    text.lines()
+        .map(|line| format!("{start} {}", line.chars().map(visible).collect::<String>()).trim_end().to_owned() + "\n")
+        .collect()
 }
 
 /// For a comment that is markup, or in a file that must be ASCII. Java reads `\u` even in a comment.

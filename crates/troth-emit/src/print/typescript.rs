@@ -133,7 +133,9 @@ fn widened(w: &Writer, side: &Expr) -> String {
             let is_first = w.compared.borrow_mut().insert(printed.0.clone());
             !is_first || side.ty == Type::Bool || (w.page.unit.form(&side.ty).is_some() && !is_as_given)
         }
-        Kind::Reference(_) | Kind::Conditional(_) | Kind::Not(_) | Kind::Binary(BinaryOp::And | BinaryOp::Or, _) => true,
+        Kind::Reference(_) | Kind::Conditional(_) | Kind::Not(_) | Kind::Binary(BinaryOp::And | BinaryOp::Or, _) => {
+            true
+        }
         _ => false,
     };
     at_least(if may_be_narrowed { cast(w, printed, &side.ty) } else { printed }, Level::Sum)
@@ -147,7 +149,10 @@ impl Syntax for TypeScript {
     /// The constants come last, since one may need the class `Decimal`.
     fn file(&self, page: &Page) -> String {
         let pieces = page.pieces();
-        paragraphs([page.banner()].into_iter().chain(pieces.model).chain(pieces.support).chain(pieces.constants), "\n\n")
+        paragraphs(
+            [page.banner()].into_iter().chain(pieces.model).chain(pieces.support).chain(pieces.constants),
+            "\n\n",
+        )
     }
 
     fn ty(&self, page: &Page, ty: &Type) -> String {
@@ -172,7 +177,8 @@ impl Syntax for TypeScript {
                 match form {
                     Form::Tuple => format!("[{}]", page.types(field_types(&variants[0].fields))),
                     Form::Function(gives) => {
-                        let parameters = variants[0].fields.iter().map(|field| parameter(&field.name, &page.ty(&field.ty)));
+                        let parameters =
+                            variants[0].fields.iter().map(|field| parameter(&field.name, &page.ty(&field.ty)));
                         format!("({}) => {}", commas(parameters), result(page, gives))
                     }
                     _ => name.clone(),
@@ -188,7 +194,9 @@ impl Syntax for TypeScript {
             Form::Record | Form::Boxed => interface(page, name, None, &variants[0].fields),
             Form::Enum => union(variants.iter().map(|variant| quoted(&variant.spelling)).collect()),
             Form::Union => {
-                let members = variants.iter().map(|variant| interface(page, &variant.name, Some(quoted(&variant.spelling)), &variant.fields));
+                let members = variants
+                    .iter()
+                    .map(|variant| interface(page, &variant.name, Some(quoted(&variant.spelling)), &variant.fields));
                 let whole = union(variants.iter().map(|variant| variant.name.clone()).collect());
                 [whole].into_iter().chain(members).collect::<Vec<_>>().join("\n\n")
             }
@@ -202,7 +210,12 @@ impl Syntax for TypeScript {
 
     fn signature(&self, w: &Writer) -> String {
         let (function, export) = (w.function, if w.function.is_public { "export " } else { "" });
-        format!("{export}function {}({}): {}", function.name, w.parameters(&function.parameters, parameter), result(w.page, &function.result))
+        format!(
+            "{export}function {}({}): {}",
+            function.name,
+            w.parameters(&function.parameters, parameter),
+            result(w.page, &function.result)
+        )
     }
 
     fn constant(&self, w: &Writer, value: &Expr) -> String {
@@ -228,11 +241,14 @@ impl Syntax for TypeScript {
             }
             (Kind::Collection(items), Type::List(item)) => {
                 let list = (format!("[{}]", w.all(items)), Level::Atom);
-                let is_evident = !items.is_empty() && !page.unit.holds(item, |ty| matches!(ty, Type::Declared(_) | Type::Option(_) | Type::Bool));
+                let is_evident = !items.is_empty()
+                    && !page.unit.holds(item, |ty| matches!(ty, Type::Declared(_) | Type::Option(_) | Type::Bool));
                 Some(if is_evident { list } else { cast(w, list, &expr.ty) })
             }
             (Kind::Collection(_), ty) => atom(format!("new {}()", page.ty(ty))),
-            (Kind::Construct(_, held), Type::Option(_)) => held.first().map_or(atom("undefined".into()), |held| Some(w.print(held))),
+            (Kind::Construct(_, held), Type::Option(_)) => {
+                held.first().map_or(atom("undefined".into()), |held| Some(w.print(held)))
+            }
             (Kind::Construct(variant, values), ty) => {
                 let (form, variant) = (&page.declared(ty).form, &page.declared(ty).variants[*variant]);
                 let tag = (*form == Form::Union).then(|| format!("kind: {}", quoted(&variant.spelling)));
@@ -247,8 +263,15 @@ impl Syntax for TypeScript {
                 })
             }
             (Kind::Is(of, variant), _) => match of.ty {
-                Type::Option(_) => Some((format!("{} {} undefined", w.operand(of, Level::Sum), ["===", "!=="][*variant]), Level::Comparison)),
-                _ => atom(format!("isVariant({}, {})", w.expr(of), quoted(&page.declared(&of.ty).variants[*variant].spelling))),
+                Type::Option(_) => Some((
+                    format!("{} {} undefined", w.operand(of, Level::Sum), ["===", "!=="][*variant]),
+                    Level::Comparison,
+                )),
+                _ => atom(format!(
+                    "isVariant({}, {})",
+                    w.expr(of),
+                    quoted(&page.declared(&of.ty).variants[*variant].spelling)
+                )),
             },
             (Kind::Field(of, variant, index), ty) => match (&of.ty, page.unit.form(&of.ty)) {
                 (Type::Option(_), _) => Some(cast(w, (format!("{}!", w.operand(of, Level::Atom)), Level::Atom), ty)),
@@ -275,7 +298,8 @@ impl Syntax for TypeScript {
             (_, ty) if is_union(ty) || is_union(ty.item()) => self.typed(w, value).0,
             _ => w.expr(value),
         });
-        let (keyword, declared) = (if w.variable(id).is_reassigned { "let" } else { "const" }, parameter(w.name(id), &w.type_of(id)));
+        let (keyword, declared) =
+            (if w.variable(id).is_reassigned { "let" } else { "const" }, parameter(w.name(id), &w.type_of(id)));
         format!("{keyword} {declared}{}", value.map(|value| format!(" = {value}")).unwrap_or_default())
     }
 
@@ -289,7 +313,9 @@ impl Syntax for TypeScript {
     }
 
     fn closure(&self, w: &Writer, name: VariableId, parameters: &[VariableId], _: &[VariableId]) -> String {
-        let Form::Function(gives) = &w.page.declared(&w.variable(name).ty).form else { unreachable!("it is a function") };
+        let Form::Function(gives) = &w.page.declared(&w.variable(name).ty).form else {
+            unreachable!("it is a function")
+        };
         format!("const {} = ({}): {} =>", w.name(name), w.parameters(parameters, parameter), result(w.page, gives))
     }
 }

@@ -135,10 +135,14 @@ impl<'a> Writer<'a> {
             Statement::Throw(exception, message) => syntax.throw(exception, self.expr(message)),
             Statement::Known(_) if self.layout.has_braces => return None,
             Statement::Known(fact) => format!("assert {}", self.expr(fact)),
-            Statement::Comment(words) => return Some(text::comment(words, self.layout.comment, text::entity).trim_end().into()),
+            Statement::Comment(words) => {
+                return Some(text::comment(words, self.layout.comment, text::entity).trim_end().into());
+            }
             Statement::If(condition, then, otherwise) => return Some(self.branch(condition, then, otherwise)),
             Statement::While(condition, body) => {
-                return Some(self.looped(syntax.repeat(condition.as_ref().map(|condition| self.expr(condition))), body));
+                return Some(
+                    self.looped(syntax.repeat(condition.as_ref().map(|condition| self.expr(condition))), body),
+                );
             }
             Statement::For(item, list, body) => return Some(self.looped(syntax.for_each(self, *item, list), body)),
             Statement::Count { item, low, high, inclusive, body } => {
@@ -216,8 +220,12 @@ impl<'a> Writer<'a> {
                 let arguments = commas(arguments.iter().map(|argument| syntax.typed(self, argument).0));
                 (format!("{}({arguments})", self.callee(*callee)), Level::Atom)
             }
-            Kind::Call(callee, arguments) => (format!("{}({})", self.callee(*callee), self.all(arguments)), Level::Atom),
-            Kind::Apply(all) => (format!("{}({})", self.operand(&all[0], Level::Atom), self.all(&all[1..])), Level::Atom),
+            Kind::Call(callee, arguments) => {
+                (format!("{}({})", self.callee(*callee), self.all(arguments)), Level::Atom)
+            }
+            Kind::Apply(all) => {
+                (format!("{}({})", self.operand(&all[0], Level::Atom), self.all(&all[1..])), Level::Atom)
+            }
             Kind::Not(operand) => (format!("!{}", self.operand(operand, Level::Prefix)), Level::Prefix),
             Kind::Negate(operand) => (format!("-{}", self.operand(operand, Level::Atom)), Level::Prefix),
             Kind::Binary(op, both) => self.binary(*op, symbol(*op), both),
@@ -225,9 +233,10 @@ impl<'a> Writer<'a> {
                 let [condition, then] = [&three[0], &three[1]].map(|part| self.operand(part, Level::Or));
                 (format!("{condition} ? {then} : {}", self.expr(&three[2])), Level::Loose)
             }
-            Kind::Concatenate(parts) => {
-                (parts.iter().map(|part| self.operand(part, Level::Product)).collect::<Vec<_>>().join(" + "), Level::Sum)
-            }
+            Kind::Concatenate(parts) => (
+                parts.iter().map(|part| self.operand(part, Level::Product)).collect::<Vec<_>>().join(" + "),
+                Level::Sum,
+            ),
             Kind::Field(of, _, index) if matches!(of.ty, Type::List(_)) => {
                 (format!("{}[{index}]", self.operand(of, Level::Atom)), Level::Atom)
             }
@@ -255,8 +264,13 @@ impl<'a> Writer<'a> {
         let mut text = pieces.next().unwrap_or_default().to_owned();
         for (place, after) in pieces.map(|piece| piece.split_at(1)) {
             let argument = &arguments[usize::from(place.as_bytes()[0] - b'0')];
-            let argument = if let Kind::Changed(id) = argument.kind { (self.name(id).into(), Level::Atom) } else { self.print(argument) };
-            let is_enclosed = (text.ends_with(['(', '[']) || text.ends_with(", ")) && after.starts_with([')', ']', ',']);
+            let argument = if let Kind::Changed(id) = argument.kind {
+                (self.name(id).into(), Level::Atom)
+            } else {
+                self.print(argument)
+            };
+            let is_enclosed =
+                (text.ends_with(['(', '[']) || text.ends_with(", ")) && after.starts_with([')', ']', ',']);
             text += &at_least(argument, if is_enclosed { Level::Loose } else { Level::Atom });
             text += after;
         }

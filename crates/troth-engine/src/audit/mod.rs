@@ -22,7 +22,7 @@ pub use verify::{Inquiry, Validity, Verified, verify};
 
 use crate::plan::Plan;
 use crate::project::relative;
-use crate::{Observer, Options, Project};
+use crate::{Observer, Options, Project, Results};
 
 /// A run of the checks that can afterwards say what they rest on.
 pub struct Audit<'p> {
@@ -36,6 +36,12 @@ impl<'p> Audit<'p> {
 
     pub fn run(&self, observer: Observer) -> Report {
         crate::carry_out(&self.plan, observer)
+    }
+
+    /// The report, with rows for outputs that were produced elsewhere.
+    pub fn fed(&self, mut report: Report, results: Option<&Results>) -> Report {
+        results.inspect(|results| results.grade(&self.plan, &mut report));
+        report
     }
 
     /// The record of a run that was asked for with these paths and flags, to be kept at `out`.

@@ -6,7 +6,9 @@ use std::sync::OnceLock;
 
 use troth_emit::Module;
 use troth_evidence::{Origin, Status};
-use troth_sema::program::{Binding, EnumKind, Function, FunctionId, FunctionKind, Language, Program, Seen, Type, TypeId};
+use troth_sema::program::{
+    Binding, EnumKind, Function, FunctionId, FunctionKind, Language, Program, Seen, Type, TypeId,
+};
 use troth_sema::stable_hash;
 use troth_targets::{Settings, Target};
 
@@ -38,7 +40,11 @@ impl<'p> Lane<'p> {
         }
         let names: Vec<_> = specs.iter().map(|&spec| project.spec_name(spec)).collect();
         let key = stable_hash(names.iter().map(String::as_bytes));
-        let is_bound = program.functions.iter().flat_map(|function| &function.bindings).any(|binding| binding.language == language);
+        let is_bound = program
+            .functions
+            .iter()
+            .flat_map(|function| &function.bindings)
+            .any(|binding| binding.language == language);
         let may_skip = matches!(options.targets, Targets::All(_)) && !options.targets.names(language) && !is_bound;
 
         // What the project's own code needs around it is not for this code.
@@ -50,7 +56,10 @@ impl<'p> Lane<'p> {
         settings.runtime = runtime.as_ref().ok().and_then(|path| std::path::absolute(path).ok());
 
         let mut translation = Translation {
-            modules: emission::modules(project, language, GENERATED, specs.into_iter()).into_iter().map(|(_, module)| module).collect(),
+            modules: emission::modules(project, language, GENERATED, specs.into_iter())
+                .into_iter()
+                .map(|(_, module)| module)
+                .collect(),
             folder: format!("emitted/{}-{key:016x}", language.name()).into(),
             setback: if may_skip { Status::Unverified } else { Status::Blocked },
             missing: runtime.err().map(|missing| missing.to_string()),
@@ -80,20 +89,27 @@ impl<'p> Lane<'p> {
         let translation = self.translation.as_ref()?;
         let unreachable = compared.and_then(|function| translation.unreachable.get(&function));
         let cause = refused.map(|function| &translation.refused[&function]).or(translation.missing.as_ref());
-        let (status, message) = unreachable.map(|why| (Status::Unverified, why)).or(cause.map(|why| (translation.setback, why)))?;
+        let (status, message) =
+            unreachable.map(|why| (Status::Unverified, why)).or(cause.map(|why| (translation.setback, why)))?;
         Some((status, message.clone()))
     }
 
-    pub(super) fn build_translation(&self, translation: &Translation, cache: &std::path::Path) -> Result<Target, String> {
+    pub(super) fn build_translation(
+        &self,
+        translation: &Translation,
+        cache: &std::path::Path,
+    ) -> Result<Target, String> {
         let folder = self.project.state().path(&translation.folder.to_string_lossy());
-        let mut files: Vec<(&str, &str)> = translation.modules.iter().map(|module| (&*module.path, &*module.text)).collect();
+        let mut files: Vec<(&str, &str)> =
+            translation.modules.iter().map(|module| (&*module.path, &*module.text)).collect();
         if self.language == Language::Go {
             // Without these, Go would take it for a part of the project's own module.
             files.extend([("go.mod", "module emitted\n\ngo 1.22\n"), ("go.work", "go 1.22\n\nuse .\n")]);
         }
         for (path, text) in files {
             let path = folder.join(path);
-            emission::write_if_changed(&path, text).map_err(|error| format!("{}: {}", path.display(), error.message))?;
+            emission::write_if_changed(&path, text)
+                .map_err(|error| format!("{}: {}", path.display(), error.message))?;
         }
         let mut description = shapes::Description::new(&self.project.program);
         for module in &translation.modules {
@@ -113,18 +129,27 @@ impl Translation {
         let mut bindings = BTreeMap::new();
         for module in &self.modules {
             // Where a body is missing, the plan has its own word for that.
-            let has_model = |id: FunctionId| program.reached_from([id]).iter().all(|&part| program[part].body.is_some());
+            let has_model =
+                |id: FunctionId| program.reached_from([id]).iter().all(|&part| program[part].body.is_some());
             for (id, reason) in module.refusals.iter().filter(|(id, _)| has_model(*id)) {
                 self.refused.insert(*id, emission::refusal(&program[*id], language, reason));
             }
             for (id, name) in module.functions.iter().filter(|(id, _)| program[*id].kind != FunctionKind::Constant) {
                 let function = &program[*id];
                 if let Some(reason) = uncallable(program, function) {
-                    self.unreachable.insert(*id, format!("only its callers can run `{}` here, since it {reason}", function.name));
+                    self.unreachable
+                        .insert(*id, format!("only its callers can run `{}` here, since it {reason}", function.name));
                     continue;
                 }
                 let reference = format!("./{}:{name}", module.path).into();
-                let binding = Binding { language, reference, receiver: None, raises: Vec::new(), within: None, span: function.span };
+                let binding = Binding {
+                    language,
+                    reference,
+                    receiver: None,
+                    raises: Vec::new(),
+                    within: None,
+                    span: function.span,
+                };
                 bindings.insert(*id, (bindings.len(), binding));
             }
         }

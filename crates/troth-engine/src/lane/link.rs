@@ -1,5 +1,6 @@
 //! One thread's line to a lane: batches of arguments out, answers in the spec's own terms back.
 
+use troth_evidence::Origin;
 use troth_library::Value;
 use troth_runtime::{Flavor, Machine, Step, show};
 use troth_sema::program::{FunctionId, Type, TypeId};
@@ -105,7 +106,7 @@ impl<'p> Link<'p> {
 
     fn result(&self, machine: &mut Machine, function: FunctionId, text: &str) -> Result<Value, String> {
         let program = machine.program();
-        let outcomes = outcomes(program, program[function].result);
+        let outcomes = outcomes(program, program[function].result).filter(|_| self.lane.origin == Origin::Bound);
         let ty = outcomes.map_or(program[function].result, |(ok, _)| ok);
         let Some(value) = wire::read(program, ty, text) else {
             let excerpt = &text[..text.floor_char_boundary(EXCERPT)];

@@ -1,6 +1,7 @@
 //! A lane is one language's implementations of a spec's functions.
 
 mod agree;
+mod emitted;
 mod link;
 mod shapes;
 mod wire;
@@ -13,6 +14,7 @@ use troth_sema::program::{Binding, FunctionId, Language};
 use troth_targets::{Confinement, Settings, Target};
 
 pub(crate) use agree::{Difference, difference};
+pub(crate) use emitted::uncallable;
 pub(crate) use link::{Answer, Link};
 
 use crate::{Options, Project, Targets};
@@ -24,16 +26,19 @@ pub(crate) struct Lane<'p> {
     settings: Settings,
     /// Each function's place among the target's callables, and how it is reached.
     bindings: BTreeMap<FunctionId, (usize, Binding)>,
+    /// Present where the code is emitted.
+    translation: Option<emitted::Translation>,
     /// Built by the first thread that needs it. The error is why the whole lane is blocked.
     target: OnceLock<Result<Target, String>>,
 }
 
 impl<'p> Lane<'p> {
+    /// The bound ones come first.
     pub fn all(project: &'p Project, options: &Options) -> Vec<Lane<'p>> {
         let is_wanted = |language: &Language| match &options.targets {
-            Targets::Bound => true,
             Targets::None => false,
-            Targets::Named(named) => named.contains(language),
+            Targets::Named(named) if !options.ships => named.contains(language),
+            _ => true,
         };
         let mut bound: BTreeMap<Language, BTreeMap<_, _>> = BTreeMap::new();
         for function in project.program.function_ids() {
@@ -48,9 +53,12 @@ impl<'p> Lane<'p> {
             project,
             settings: project.config.target(language),
             bindings,
+            translation: None,
             target: OnceLock::new(),
         };
-        bound.into_iter().map(lane).collect()
+        let emitted =
+            troth_emit::LANGUAGES.into_iter().filter_map(|language| Lane::emitted(project, options, language));
+        bound.into_iter().map(lane).chain(emitted).collect()
     }
 
     pub fn functions(&self) -> impl Iterator<Item = FunctionId> {
@@ -69,8 +77,14 @@ impl<'p> Lane<'p> {
         let prepare = || {
             let cache = self.project.state().prepare("builds");
             let cache = cache.map_err(|cause| format!("cannot write to the project's `.troth` folder: {cause}"))?;
-            let bindings = self.bindings.iter().map(|(&function, (_, binding))| (function, binding));
-            let (shapes, callables) = shapes::describe(self.project, bindings);
+            if let Some(translation) = &self.translation {
+                return self.build_translation(translation, &cache);
+            }
+            let mut description = shapes::Description::new(&self.project.program);
+            for (&function, (_, binding)) in &self.bindings {
+                description.add(function, binding, self.project.folder(binding.span));
+            }
+            let shapes::Description { shapes, callables, .. } = description;
             Target::prepare(self.language, &shapes, &callables, &self.settings, &self.project.root, &cache)
                 .map_err(|missing| missing.to_string())
         };

@@ -1,35 +1,11 @@
 //! Describes functions and their types to a target.
 
+use std::path::Path;
+
 use rustc_hash::FxHashMap;
+use troth_emit::Module;
 use troth_sema::program::{Binding, EnumKind, FunctionId, Program, Type, TypeId};
 use troth_targets::{Callable, Field, Shape, ShapeId, Variant};
-
-use crate::Project;
-
-pub(super) fn describe<'a>(
-    project: &Project,
-    bindings: impl Iterator<Item = (FunctionId, &'a Binding)>,
-) -> (Vec<Shape>, Vec<Callable>) {
-    let program = &project.program;
-    let mut table = Table { program, shapes: Vec::new(), known: FxHashMap::default() };
-    let callable = |(id, binding): (FunctionId, &Binding)| {
-        let function = &program[id];
-        let outcomes = outcomes(program, function.result);
-        Callable {
-            name: function.name.to_string(),
-            reference: binding.reference.to_string(),
-            folder: project.folder(binding.span).into(),
-            receiver: binding.receiver.as_ref().map(String::from),
-            parameters: function.parameter_locals().map(|local| table.field(&local.name, local.ty)).collect(),
-            result: table.shape(outcomes.map_or(function.result, |(ok, _)| ok)),
-            fallible: outcomes.is_some(),
-            raises: binding.raises.iter().map(|raises| raises.exception.to_string()).collect(),
-            within: binding.within,
-        }
-    };
-    let callables = bindings.map(callable).collect();
-    (table.shapes, callables)
-}
 
 /// The types of `Ok` and `Err`, if this is a `Result`.
 pub(super) fn outcomes(program: &Program, ty: TypeId) -> Option<(TypeId, TypeId)> {
@@ -41,13 +17,43 @@ pub(super) fn outcomes(program: &Program, ty: TypeId) -> Option<(TypeId, TypeId)
     }
 }
 
-struct Table<'p> {
+pub(super) struct Description<'p> {
+    pub shapes: Vec<Shape>,
+    pub callables: Vec<Callable>,
     program: &'p Program,
-    shapes: Vec<Shape>,
     known: FxHashMap<TypeId, ShapeId>,
+    /// The emitted code that the next functions are in.
+    module: Option<&'p Module>,
 }
 
-impl Table<'_> {
+impl<'p> Description<'p> {
+    pub fn new(program: &'p Program) -> Description<'p> {
+        Description { shapes: Vec::new(), callables: Vec::new(), program, known: FxHashMap::default(), module: None }
+    }
+
+    /// From here on, types go by the names that they have in this module, and a `Result` is an enum like any other.
+    pub fn begin(&mut self, module: &'p Module) {
+        self.known.clear();
+        self.module = Some(module);
+    }
+
+    pub fn add(&mut self, id: FunctionId, binding: &Binding, folder: &Path) {
+        let function = &self.program[id];
+        let outcomes = outcomes(self.program, function.result).filter(|_| self.module.is_none());
+        let callable = Callable {
+            name: function.name.to_string(),
+            reference: binding.reference.to_string(),
+            folder: folder.into(),
+            receiver: binding.receiver.as_ref().map(String::from),
+            parameters: function.parameter_locals().map(|local| self.field(&local.name, local.ty)).collect(),
+            result: self.shape(outcomes.map_or(function.result, |(ok, _)| ok)),
+            fallible: outcomes.is_some(),
+            raises: binding.raises.iter().map(|raises| raises.exception.to_string()).collect(),
+            within: binding.within,
+        };
+        self.callables.push(callable);
+    }
+
     fn field(&mut self, name: &str, ty: TypeId) -> Field {
         Field { name: name.into(), shape: self.shape(ty) }
     }
@@ -64,6 +70,8 @@ impl Table<'_> {
         let id = self.shapes.len();
         self.known.insert(ty, id);
         self.shapes.push(Shape::Unit);
+        let module = self.module;
+        let emitted_name = |place: usize| module.map(|module| module.members[&ty][place].as_str());
         self.shapes[id] = match &self.program[ty] {
             Type::Unit | Type::Never | Type::Function { .. } => Shape::Unit,
             Type::Bool => Shape::Bool,
@@ -74,6 +82,7 @@ impl Table<'_> {
             Type::Bytes => Shape::Bytes,
             Type::Date => Shape::Date,
             Type::Instant => Shape::Instant,
+            Type::Duration if module.is_some_and(|module| module.counts_durations) => Shape::Int,
             Type::Duration => Shape::Duration,
             Type::Uuid => Shape::Uuid,
             &Type::List(item) => Shape::List { item: self.shape(item) },
@@ -82,15 +91,17 @@ impl Table<'_> {
             Type::Tuple(parts) => Shape::Tuple { items: self.all(parts) },
             Type::Record(record) => Shape::Record {
                 name: record.name.to_string(),
-                fields: record.fields.iter().map(|field| self.field(&field.name, field.ty)).collect(),
+                fields: (record.fields.iter().enumerate())
+                    .map(|(place, field)| self.field(emitted_name(place).unwrap_or(&field.name), field.ty))
+                    .collect(),
             },
             Type::Enum(option) if option.kind == EnumKind::Option => {
                 Shape::Option { item: self.shape(option.variants[1].values[0]) }
             }
             Type::Enum(declared) => {
-                let variants = declared.variants.iter().map(|variant| Variant {
-                    name: variant.name.to_string(),
-                    spelling: variant.outside_name.as_ref().map(String::from),
+                let variants = declared.variants.iter().enumerate().map(|(place, variant)| Variant {
+                    name: emitted_name(place).unwrap_or(&variant.name).into(),
+                    spelling: variant.outside_name.as_ref().filter(|_| module.is_none()).map(String::from),
                     payload: self.all(&variant.values),
                 });
                 Shape::Enum { name: declared.name.to_string(), variants: variants.collect() }

@@ -3,7 +3,7 @@
 mod graph;
 mod subjects;
 
-use troth_evidence::{Kind, MODEL, Row};
+use troth_evidence::{Kind, MODEL, Origin, Row, Status};
 use troth_runtime::{Externals, LaneId};
 use troth_sema::program::{FunctionId, Program};
 
@@ -39,6 +39,14 @@ pub(crate) struct Job {
     pub lacks: Option<FunctionId>,
     /// Whether the model can run it too.
     pub has_model: bool,
+    /// A function that it needs, which cannot be emitted in this language.
+    refused: Option<FunctionId>,
+}
+
+impl Job {
+    pub fn on_model(subject: usize, lacks: Option<FunctionId>) -> Job {
+        Job { subject, lane: None, lacks, has_model: lacks.is_none(), refused: None }
+    }
 }
 
 /// What each function comes to in one lane.
@@ -46,6 +54,7 @@ struct Route {
     lane: LaneId,
     implementation: Leads,
     lacks: Leads,
+    refused: Leads,
 }
 
 impl<'p> Plan<'p> {
@@ -55,7 +64,8 @@ impl<'p> Plan<'p> {
         let ids = (0..).map(LaneId).zip(&lanes);
         let externals: Externals =
             ids.flat_map(|(id, lane)| lane.functions().map(move |function| (function, id))).collect();
-        let subjects = subjects::choose(project, options, |function| lanes.iter().any(|lane| lane.runs(function)));
+        let subjects =
+            subjects::choose(project, options, |function| lanes.iter().any(|lane| lane.answers_for(function)));
         let (graph, prover) = (Graph::new(program), Prover::new(project, options));
         let mut plan = Plan { project, program, options, graph, lanes, externals, prover, subjects, jobs: Vec::new() };
         plan.jobs = plan.place_subjects();
@@ -70,31 +80,55 @@ impl<'p> Plan<'p> {
             implementation: self.graph.leads_to(lane.functions().collect(), |_| false),
             lacks: (self.graph)
                 .leads_to(bodiless.iter().copied().filter(|&id| !lane.runs(id)).collect(), |id| lane.runs(id)),
+            refused: self.graph.leads_to(lane.refused(), |_| false),
         };
         let routes: Vec<Route> = (0..).map(LaneId).zip(&self.lanes).map(route).collect();
 
         let mut jobs = Vec::with_capacity(self.subjects.len());
         for (index, subject) in self.subjects.iter().enumerate() {
             let lacks = subject.function.and_then(|function| model_lacks.from(function));
-            let on_model = Job { subject: index, lane: None, lacks, has_model: lacks.is_none() };
+            let on_model = Job::on_model(index, lacks);
             let on_lane = |route: &Route| {
-                let function = subject.function?;
+                let (function, lane) = (subject.function?, &self[route.lane]);
+                let (refused, missing) = (route.refused.from(function), route.lacks.from(function));
+                // A target that was asked for shows what it lacks, too.
+                let is_wanting = lane.origin == Origin::Emitted && refused.or(missing).is_some();
                 let (lacks, is_reached) = match subject.kind {
-                    Kind::Conformance => (lacks, self[route.lane].runs(function)),
+                    Kind::Conformance => (lacks, lane.answers_for(function)),
                     Kind::Decision => return None,
-                    _ => (route.lacks.from(function), route.implementation.from(function).is_some()),
+                    _ => (missing, route.implementation.from(function).is_some() || is_wanting),
                 };
-                is_reached.then_some(Job { lane: Some(route.lane), lacks, ..on_model })
+                is_reached.then_some(Job { lane: Some(route.lane), lacks, refused, ..on_model })
             };
-            let runs_elsewhere = routes.iter().filter_map(on_lane).any(|job| job.lacks.is_none());
+            let on_lanes = self.without_stand_ins(routes.iter().filter_map(on_lane).collect());
+            let runs_elsewhere = on_lanes.iter().any(|job| job.lacks.is_none());
             if subject.kind != Kind::Conformance
                 && (on_model.has_model || !runs_elsewhere || self.asks_by_contracts(subject))
             {
                 jobs.push(on_model);
             }
-            jobs.extend(routes.iter().filter_map(on_lane));
+            jobs.extend(on_lanes);
         }
         jobs
+    }
+
+    /// Emitted code stands in only for a language whose own code a check does not reach, unless it is to be shipped.
+    fn without_stand_ins(&self, mut jobs: Vec<Job>) -> Vec<Job> {
+        let mut seen = Vec::new();
+        jobs.retain(|job| {
+            let language = job.lane.map(|lane| self[lane].language);
+            let is_first = !seen.contains(&language);
+            seen.push(language);
+            is_first || (self.options.ships && job.lacks.is_none())
+        });
+        jobs
+    }
+
+    /// Why the emitted code cannot run a job, and what its row then reads.
+    pub fn obstacle(&self, job: &Job) -> Option<(Status, String)> {
+        let Subject { kind, function, .. } = self.subjects[job.subject];
+        let lane = job.lane.filter(|_| job.lacks.is_none())?;
+        self[lane].obstacle(job.refused, function.filter(|_| kind == Kind::Conformance))
     }
 
     /// Whether the solver is to try this check even where the model cannot run it.

@@ -20,6 +20,10 @@ impl Runner<'_> {
     pub fn examine(&mut self, job: &Job) -> Row {
         let plan = self.pool.plan;
         let mut row = plan.row(job);
+        if let Some((status, cause)) = plan.obstacle(job) {
+            row.ends(status, cause);
+            return row;
+        }
         match (plan.subjects[job.subject].function, job.lacks) {
             (None, _) => row.ends(Status::Unverified, "nothing checks it"),
             (Some(function), _) if row.kind == Kind::Decision => self.analyse(function, &mut row),

@@ -1,6 +1,6 @@
 //! What a function may lead to.
 
-use super::{ExprKind, FunctionId, Program, Type, TypeId};
+use super::{ExprKind, FunctionId, Program};
 
 impl Program {
     /// These functions, all that they may run, and the validators of all that they take.
@@ -9,9 +9,8 @@ impl Program {
         let parameters = reached.order.iter().flat_map(|&function| self[function].parameter_locals());
         let mut types = Seen::of(parameters.map(|local| local.ty));
         while let Some(ty) = types.take() {
-            types.extend(parts(&self[ty]));
-            let variants = if let Type::Enum(declared) = &self[ty] { declared.variants.len() } else { 1 };
-            reached.extend((0..variants as u32).filter_map(|variant| self[ty].validator(variant)));
+            types.extend(self[ty].contents());
+            reached.extend(self[ty].validators());
         }
         while let Some(caller) = reached.take() {
             reached.extend(self.called_by(caller));
@@ -31,15 +30,6 @@ impl Program {
             _ => {}
         });
         called
-    }
-}
-
-fn parts(ty: &Type) -> Vec<TypeId> {
-    match ty {
-        &(Type::List(item) | Type::Set(item)) => vec![item],
-        &Type::Map(key, value) => vec![key, value],
-        Type::Enum(declared) => declared.variants.iter().flat_map(|variant| variant.values.clone()).collect(),
-        _ => ty.parts(0),
     }
 }
 

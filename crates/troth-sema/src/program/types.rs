@@ -77,6 +77,22 @@ impl Type {
         }
     }
 
+    /// The types of all that a value may hold directly.
+    pub fn contents(&self) -> Vec<TypeId> {
+        match self {
+            &(Type::List(item) | Type::Set(item)) => vec![item],
+            &Type::Map(key, value) => vec![key, value],
+            Type::Enum(declared) => declared.variants.iter().flat_map(|variant| variant.values.clone()).collect(),
+            _ => self.parts(0),
+        }
+    }
+
+    /// That of a record, or those of an enum's variants.
+    pub fn validators(&self) -> impl Iterator<Item = FunctionId> {
+        let variants = if let Type::Enum(declared) = self { declared.variants.len() } else { 1 };
+        (0..variants as u32).filter_map(|variant| self.validator(variant))
+    }
+
     /// The validator of a record, or of an enum's `variant`.
     pub fn validator(&self, variant: u32) -> Option<FunctionId> {
         match self {

@@ -30,7 +30,8 @@ impl Conform {
         let started = Instant::now();
         let (project, mut options) = (Project::open(&self.selection.paths)?, self.selection.options());
         let results = self.feeding.read(&project)?;
-        options.fed = results.iter().flat_map(|results| results.languages()).filter(|fed| !self.run.contains(fed)).collect();
+        options.fed =
+            results.iter().flat_map(|results| results.languages()).filter(|fed| !self.run.contains(fed)).collect();
         match &mut options.targets {
             Targets::Named(named) | Targets::All(named) => named.extend(self.run),
             targets @ Targets::Bound => *targets = Targets::Declared(self.run),

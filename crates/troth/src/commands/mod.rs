@@ -1,8 +1,11 @@
 //! A file for each command: its flags, and what it does with them.
 
 mod approve;
+mod build;
 mod check;
+mod conform;
 mod diff;
+mod emit;
 mod gate;
 mod ledger;
 mod prove;
@@ -25,6 +28,9 @@ pub enum Command {
     Check(check::Check),
     Run(run::Run),
     Test(test::Test),
+    Conform(conform::Conform),
+    Emit(emit::Emit),
+    Build(build::Build),
     Prove(prove::Prove),
     Verify(verify::Verify),
     Trust(trust::Trust),
@@ -41,6 +47,9 @@ impl Command {
             Command::Check(command) => command.run(),
             Command::Run(command) => command.run(),
             Command::Test(command) => command.run(is_json),
+            Command::Conform(command) => command.run(),
+            Command::Emit(command) => command.run(),
+            Command::Build(command) => command.run(is_json),
             Command::Prove(command) => command.run(is_json),
             Command::Verify(command) => command.run(),
             Command::Trust(command) => command.run(),

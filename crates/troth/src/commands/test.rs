@@ -1,8 +1,9 @@
+use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use troth_engine::{Audit, Project};
-use troth_evidence::{Exit, Report};
+use troth_engine::{Audit, Project, Results};
+use troth_evidence::{Diagnostic, Exit, Report};
 use troth_report::{audit, terminal};
 
 use super::{Outcome, watched};
@@ -16,6 +17,8 @@ pub struct Test {
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
+    feeding: Feeding,
+    #[command(flatten)]
     showing: Showing,
 }
 
@@ -23,12 +26,26 @@ impl Test {
     pub fn run(self, is_json: bool) -> Outcome {
         let started = Instant::now();
         let (project, options) = (Project::open(&self.selection.paths)?, self.selection.options());
-        let audit = Audit::new(&project, &options);
-        let output = self.showing.output(&audit, watched(|observer| audit.run(observer)), is_json, started);
+        let (results, audit) = (self.feeding.read(&project)?, Audit::new(&project, &options));
+        let report = audit.fed(watched(|observer| audit.run(observer)), results.as_ref());
+        let output = self.showing.output(&audit, report, is_json, started);
         drop(audit);
         // The process ends next, so freeing a large program is wasted time.
         std::mem::forget(project);
         Ok(output)
+    }
+}
+
+#[derive(Args)]
+pub struct Feeding {
+    /// Grade outputs that were produced elsewhere: {"python": {"name of a test": output}}
+    #[arg(long, value_name = "FILE")]
+    results: Option<PathBuf>,
+}
+
+impl Feeding {
+    pub fn read(&self, project: &Project) -> Result<Option<Results>, Diagnostic> {
+        self.results.as_ref().map(|path| Results::read(project, path)).transpose()
     }
 }
 
@@ -59,11 +76,15 @@ impl Showing {
     }
 
     fn text(&self, report: &Report, exit: Exit, started: Instant) -> String {
-        let mut text = terminal::checks(&report.checks, self.verbose) + &terminal::failures(&report.checks);
-        text += &terminal::notes(&report.notes);
-        match exit {
-            Exit::NothingToCheck => text + "nothing to check: no check is written, derived or selected\n",
-            _ => text + &terminal::summary(&report.summary, started.elapsed()),
-        }
+        let text = terminal::checks(&report.checks, self.verbose) + &terminal::failures(&report.checks);
+        text + &terminal::notes(&report.notes) + &closing(report, exit, started)
+    }
+}
+
+/// The last line of a run of the checks.
+pub fn closing(report: &Report, exit: Exit, started: Instant) -> String {
+    match exit {
+        Exit::NothingToCheck => "nothing to check: no check is written, derived or selected\n".into(),
+        _ => terminal::summary(&report.summary, started.elapsed()),
     }
 }
