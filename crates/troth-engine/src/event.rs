@@ -14,6 +14,8 @@ pub enum Event<'a> {
     /// The check has failed. Its input is yet to be shrunk.
     Failing(&'a Row),
     Finished(&'a Row),
+    /// A mutant has been tried. Mutants are planned as checks are.
+    Mutated,
 }
 
 /// Called from every thread of the run.

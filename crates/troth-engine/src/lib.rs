@@ -4,9 +4,11 @@
 //! cases, and `lane` carries their calls to real code. `explain` turns what went wrong into words, and `claims` gives a
 //! claim the status of its evidence. `audit` makes proof records, diffs and rulings of all that. `emission`
 //! writes the model in other languages, and `fed` grades outputs from elsewhere.
+//! `strength` measures how good the checks are, and `changed` narrows a run to what a change concerns.
 
 mod admission;
 mod audit;
+mod changed;
 mod claims;
 mod emission;
 mod event;
@@ -20,6 +22,7 @@ mod program;
 mod project;
 mod prover;
 mod run;
+mod strength;
 
 use troth_evidence::Report;
 
@@ -35,6 +38,7 @@ pub use options::{Options, Targets};
 pub use program::{Called, call};
 pub use project::{Config, Project, relative};
 pub use run::with_deep_stack;
+pub use strength::Requirements;
 pub use troth_sema::program::Language;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -48,6 +52,8 @@ fn carry_out(plan: &plan::Plan, observer: Observer) -> Report {
     let rows = claims::settle(plan, run::all(plan, observer));
     let mut report = Report::new(rows, plan.project.warnings.clone());
     plan.prover.describe(&mut report);
+    plan.changed.iter().for_each(|changed| changed.annotate(&mut report));
+    changed::Recent::update(plan.project, &report);
     report.notes.extend(plan.lanes.iter().filter_map(lane::Lane::warning));
     report
 }

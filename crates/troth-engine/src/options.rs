@@ -25,6 +25,8 @@ pub struct Options {
     pub jobs: Option<NonZero<usize>>,
     /// Puts the solver to work on the model, and analyses decisions.
     pub proves: bool,
+    /// Notes what the checks reach in the model, for mutation, MC/DC, coverage and assurance.
+    pub surveys: bool,
     /// Takes none of the solver's answers from disk.
     pub distrusts_cache: bool,
     pub saved_queries: Option<PathBuf>,

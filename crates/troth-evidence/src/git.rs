@@ -76,6 +76,19 @@ impl Git<'_> {
         Ok(!untracked.is_empty() || !self.run(&[&["diff", "--name-only", commit, "--"], paths].concat())?.is_empty())
     }
 
+    /// All in the repository that differs from what `commit` has, or is neither tracked nor ignored.
+    pub fn changed_files(&self, commit: &str) -> Result<Vec<String>, Diagnostic> {
+        let (top, prefix) = (self.top()?, self.run(&["rev-parse", "--show-prefix"])?);
+        let (git, up) = (Git { root: &top }, "../".repeat(prefix.matches('/').count()));
+        let tracked = git.paths(&["diff", "--name-only", "--no-renames", "-z", commit, "--"])?;
+        let files = tracked.into_iter().chain(git.paths(&["ls-files", "--others", "--exclude-standard", "-z"])?);
+        let from_root = |file: String| {
+            let shared = prefix.split('/').zip(file.split('/')).take_while(|(a, b)| a == b).count();
+            format!("{}{}", &up[3 * shared..], file.splitn(shared + 1, '/').last().unwrap_or(""))
+        };
+        Ok(files.map(from_root).collect())
+    }
+
     /// The files that any commit so far has added under `folder`.
     pub fn ever_added(&self, folder: &str) -> Result<Vec<String>, Diagnostic> {
         let options =

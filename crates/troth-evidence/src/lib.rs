@@ -11,6 +11,7 @@ mod row;
 pub mod signature;
 mod status;
 pub mod store;
+pub mod strength;
 mod tool;
 
 pub use report::{Diagnostic, Exit, Report, Summary};

@@ -19,6 +19,10 @@ pub struct Policy {
     pub independent_approver: bool,
     /// Only approvals that an allowed signer signed count.
     pub signed_approvals: bool,
+    /// The least percentages. That of coverage is the overall one.
+    pub mutation: Option<f64>,
+    pub mcdc: Option<f64>,
+    pub coverage: Option<f64>,
 }
 
 #[derive(Clone, Debug, Serialize)]

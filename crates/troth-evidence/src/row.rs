@@ -66,6 +66,9 @@ pub struct Row {
     pub assumes: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// In a run that is narrowed to a change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub selected_because: Option<String>,
 }
 
 impl Row {
@@ -123,7 +126,7 @@ impl Kind {
 
     /// Whether Troth makes it from a function, rather than someone writing it.
     pub fn is_derived(self) -> bool {
-        self >= Kind::Contract
+        matches!(self, Kind::Contract | Kind::Conformance | Kind::Structural | Kind::Decision)
     }
 }
 

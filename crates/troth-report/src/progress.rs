@@ -38,7 +38,7 @@ impl Progress {
         match event {
             Event::Planned { checks } => _ = self.checks.fetch_add(checks as u64, Relaxed),
             Event::Progress { cases } => _ = self.cases.fetch_add(cases, Relaxed),
-            Event::Finished(_) => _ = self.finished.fetch_add(1, Relaxed),
+            Event::Finished(_) | Event::Mutated => _ = self.finished.fetch_add(1, Relaxed),
             Event::Failing(row) => {
                 let cause = row.message.as_deref().and_then(|message| message.lines().next()).unwrap_or_default();
                 *news() += &format!("{}\n  {}\n", headline(row), safe(cause));

@@ -25,6 +25,9 @@ pub fn checks(rows: &[Row], is_verbose: bool) -> String {
         let table = columns("  ", &listed.iter().map(|row| cells(row)).collect::<Vec<_>>());
         for (line, row) in table.lines().zip(listed) {
             _ = writeln!(out, "{line}");
+            if let Some(reason) = &row.selected_because {
+                _ = writeln!(out, "    {}", paint(DIM, format_args!("selected: {}", safe(reason))));
+            }
             for note in row.notes.iter().filter(|_| !row.status.is_red()) {
                 _ = writeln!(out, "    {}", paint(DIM, format_args!("note: {}", safe(note))));
             }

@@ -44,6 +44,11 @@ pub enum Cause {
 }
 
 impl Cause {
+    /// Whether Troth gave up, as opposed to the spec going wrong.
+    pub fn is_limit(&self) -> bool {
+        matches!(self, Cause::Fault(fault, _) if fault.is_limit())
+    }
+
     /// Whether `faults(...)` is true of it. A broken promise is a bug wherever it stands.
     pub fn is_caught(&self) -> bool {
         match self {

@@ -24,6 +24,8 @@ pub struct Flavor {
     pub lane: Option<LaneId>,
     /// Assertions note their operands, which is slower.
     pub explain: bool,
+    /// It has the probes of the machine's watchlist.
+    pub(crate) watched: bool,
     /// Called from an `ensures`. It skips its own, or `ensures f(result) == result` would never end.
     pub(crate) in_contract: bool,
     /// A decision that gives the name of its rule.
@@ -37,6 +39,15 @@ impl Flavor {
 
     pub fn explained(self) -> Flavor {
         Flavor { explain: true, ..self }
+    }
+
+    pub fn watched(self) -> Flavor {
+        Flavor { watched: true, ..self }
+    }
+
+    /// For what is asked of the model on every lane.
+    pub(crate) fn on_model(self) -> Flavor {
+        Flavor { watched: self.watched, ..Flavor::default() }
     }
 }
 
@@ -139,7 +150,7 @@ pub(crate) struct Image<'p> {
     /// Rules about a list's items. Rule `n` has probe `2n` where it meets a list, and `2n + 1` where it meets an item.
     pub item_rules: Vec<(Frame, Flavor)>,
     pub memos: Vec<Memo>,
-    pub constant_memos: FxHashMap<FunctionId, u32>,
+    pub constant_memos: FxHashMap<(FunctionId, Flavor), u32>,
     functions: FxHashMap<(FunctionId, Flavor), u32>,
 }
 
@@ -186,6 +197,7 @@ impl<'p> Image<'p> {
     pub fn compiled(&self, function: FunctionId) -> impl Iterator<Item = Pending<'static>> {
         let flavors = (0..8).map(|bits| Flavor {
             lane: None,
+            watched: false,
             explain: bits & 1 != 0,
             in_contract: bits & 2 != 0,
             rule_name: bits & 4 != 0,

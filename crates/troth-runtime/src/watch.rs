@@ -33,6 +33,10 @@ impl Watchlist {
         self.decisions - 1
     }
 
+    pub fn mark_of(&self, expr: &Expr) -> Option<u32> {
+        self.role(expr).mark
+    }
+
     pub(crate) fn role(&self, expr: &Expr) -> Role {
         self.roles.get(&address(expr)).copied().unwrap_or_default()
     }
@@ -50,8 +54,8 @@ pub struct Sightings {
     counts: Vec<u64>,
     /// For each decision, a tree of the ways that its conditions went.
     pub turns: Vec<Turn>,
-    /// The host's name for the case that is running.
-    pub witness: (u32, u64),
+    /// The host's number for what is running.
+    pub witness: u32,
 }
 
 /// A point in the evaluation of a decision.
@@ -59,8 +63,8 @@ pub struct Sightings {
 pub struct Turn {
     /// Where it goes when the next condition is false, and true; 0 where it never has.
     pub next: [u32; 2],
-    /// The first case that came here.
-    pub witness: (u32, u64),
+    /// The lowest witness that went each way.
+    pub witnesses: [u32; 2],
 }
 
 /// A decision can have more ways than memory has room for. Those past this are not seen.
@@ -90,19 +94,23 @@ impl Sightings {
 
     #[inline]
     pub(crate) fn follow(&mut self, turn: u32, truth: bool) -> u32 {
-        match self.turns.get(turn as usize).map_or(LOST, |turn| turn.next[usize::from(truth)]) {
-            0 => self.open(turn, truth),
-            next => next,
+        let Some(Turn { next, witnesses }) = self.turns.get_mut(turn as usize) else { return LOST };
+        let side = usize::from(truth);
+        if next[side] == 0 {
+            return self.open(turn, side);
         }
+        witnesses[side] = witnesses[side].min(self.witness);
+        next[side]
     }
 
     #[cold]
-    fn open(&mut self, from: u32, truth: bool) -> u32 {
+    fn open(&mut self, from: u32, side: usize) -> u32 {
         if self.turns.len() >= MOST_TURNS {
             return LOST;
         }
-        let turn = crate::image::add(&mut self.turns, Turn { next: [0; 2], witness: self.witness });
-        self.turns[from as usize].next[usize::from(truth)] = turn;
+        let turn = crate::image::add(&mut self.turns, Turn::default());
+        let from = &mut self.turns[from as usize];
+        (from.next[side], from.witnesses[side]) = (turn, self.witness);
         turn
     }
 }

@@ -1,6 +1,7 @@
 //! The `troth` command.
 
 mod commands;
+mod measures;
 mod output;
 mod recorded;
 mod selection;

@@ -3,6 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
+use serde::Serialize;
 use troth_evidence::{Diagnostic, Exit, Report};
 use troth_report::terminal;
 
@@ -27,6 +28,22 @@ impl From<Diagnostic> for Output {
 }
 
 impl Output {
+    pub fn add(&mut self, key: &str, section: &impl Serialize, text: String) {
+        self.report.add_section(key, section);
+        self.text += &text;
+    }
+
+    /// A score of checks that fail would mean nothing, and the report then says so.
+    pub fn allows_a_score(&mut self) -> bool {
+        let is_red = self.report.checks.iter().any(|row| row.status.is_red());
+        if is_red {
+            let note = ["there is no score until every check passes".to_owned()];
+            self.text += &terminal::notes(&note);
+            self.report.notes.extend(note);
+        }
+        !is_red
+    }
+
     pub fn print(self, as_json: bool) -> ExitCode {
         let written = if as_json { self.write_json() } else { self.write_text() };
         let exit = match written {

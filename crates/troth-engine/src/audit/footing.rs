@@ -17,10 +17,10 @@ use troth_sema::program::{Check, Evidence};
 use super::Audit;
 use crate::claims::Approvals;
 use crate::lane::Lane;
-use crate::project::{absolute, relative};
+use crate::project::absolute;
 use crate::{Config, Language, Targets};
 
-const LOCKFILES: [&str; 18] = [
+pub(crate) const LOCKFILES: [&str; 18] = [
     "uv.lock",
     "poetry.lock",
     "pdm.lock",
@@ -58,7 +58,7 @@ impl Audit<'_> {
     pub(super) fn freshness(&self, environment: Option<String>) -> Result<Freshness, Diagnostic> {
         let project = self.plan.project;
         let specs: Vec<_> = project.program.modules.iter().map(|module| project.spec_name(module.file)).collect();
-        let code: Vec<_> = self.bound_lanes().flat_map(|lane| self.files_of(lane)).collect();
+        let code: Vec<_> = self.bound_lanes().flat_map(Lane::files).collect();
         let (specs, code) = (self.digests(specs)?, self.digests(code)?);
         let sources: Vec<_> = specs.keys().chain(code.keys()).map(|name| absolute(&project.root.join(name))).collect();
         let during_the_run = project.opened..=SystemTime::now();
@@ -77,15 +77,6 @@ impl Audit<'_> {
 
     pub(super) fn bound_lanes(&self) -> impl Iterator<Item = &Lane<'_>> {
         self.plan.lanes.iter().filter(|lane| lane.origin == Origin::Bound)
-    }
-
-    /// The lane's bound files and the local files that they import, by their paths from the root.
-    pub(super) fn files_of(&self, lane: &Lane) -> Vec<String> {
-        // A target knows its files by their real paths.
-        let root = &self.plan.project.root;
-        let root = root.canonicalize().unwrap_or_else(|_| root.clone());
-        let files = lane.target().map(|target| target.files()).unwrap_or_default();
-        files.iter().filter(|file| file.is_file()).map(|file| relative(&root, file).to_string_lossy().into()).collect()
     }
 
     /// The claims of this run.

@@ -16,6 +16,8 @@ use troth_evidence::{Diagnostic, Report};
 
 pub use approve::{Approved, approve};
 pub use diff::{Change, ChangeKind, diff};
+pub(crate) use diff::{export, open_old};
+pub(crate) use footing::LOCKFILES;
 pub use gate::Gate;
 pub use trust::{Trust, Trusted, Witness};
 pub use verify::{Inquiry, Validity, Verified, verify};
@@ -26,7 +28,7 @@ use crate::{Observer, Options, Project, Results};
 
 /// A run of the checks that can afterwards say what they rest on.
 pub struct Audit<'p> {
-    plan: Plan<'p>,
+    pub(crate) plan: Plan<'p>,
 }
 
 impl<'p> Audit<'p> {

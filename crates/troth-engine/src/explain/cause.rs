@@ -75,7 +75,7 @@ pub(super) fn brief(program: &Program, ty: TypeId, value: &Value) -> String {
 }
 
 /// Source text on one line.
-fn excerpt(project: &Project, span: Span) -> String {
+pub(crate) fn excerpt(project: &Project, span: Span) -> String {
     let text = project.sources.text(span).lines().map(str::trim).collect::<Vec<_>>().join(" ");
     if text.len() > BRIEF { format!("{}…", &text[..text.floor_char_boundary(BRIEF)]) } else { text }
 }

@@ -9,9 +9,9 @@ use troth_runtime::json::to_json;
 use troth_runtime::{Cause, Failure, show};
 use troth_sema::program::{FunctionId, Program};
 
-pub(crate) use cause::cause;
-pub(crate) use recipe::command;
+pub(crate) use cause::{cause, excerpt};
 pub use recipe::shell_words;
+pub(crate) use recipe::{call, command, equation};
 
 use crate::Project;
 use crate::plan::{Job, Plan};

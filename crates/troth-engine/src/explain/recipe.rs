@@ -3,7 +3,7 @@
 use troth_evidence::{Kind, MODEL, Row};
 use troth_library::Value;
 use troth_runtime::show;
-use troth_sema::program::{Check, Function};
+use troth_sema::program::{Check, Function, FunctionKind, Program, TypeId};
 
 use crate::plan::{Plan, Subject};
 use crate::run::Defect;
@@ -70,18 +70,28 @@ fn pinned_call(plan: &Plan, function: &Function, arguments: &[Value], defect: &D
     if function.parameters.iter().any(|parameter| parameter.mutable) {
         return None;
     }
-    let shown = function.parameter_locals().zip(arguments).map(|(local, value)| show::source(program, local.ty, value));
-    let call = format!("{}({})", function.name, shown.collect::<Vec<_>>().join(", "));
+    let call = call(program, function, arguments);
     Some(match defect {
-        Defect::Disagreement { expected: Ok(expected), .. } => {
-            let expected = show::source(program, function.result, expected);
-            match function.result {
-                troth_sema::program::TypeId::FLOAT => format!("assert {call}.close_to({expected})"),
-                _ if expected.ends_with('}') => format!("assert {call} == ({expected})"),
-                _ => format!("assert {call} == {expected}"),
-            }
+        Defect::Disagreement { expected: Ok(expected), .. } if function.result == TypeId::FLOAT => {
+            format!("assert {call}.close_to({})", show::source(program, function.result, expected))
         }
+        Defect::Disagreement { expected: Ok(expected), .. } => equation(program, &call, function.result, expected),
         Defect::Disagreement { .. } => format!("assert faults({call})"),
         Defect::Run(_) | Defect::Hang(_) => format!("assert not faults({call})"),
     })
+}
+
+pub(crate) fn call(program: &Program, function: &Function, arguments: &[Value]) -> String {
+    if function.kind == FunctionKind::Constant {
+        return function.name.to_string();
+    }
+    let shown = function.parameter_locals().zip(arguments).map(|(local, value)| show::source(program, local.ty, value));
+    format!("{}({})", function.name, shown.collect::<Vec<_>>().join(", "))
+}
+
+pub(crate) fn equation(program: &Program, call: &str, ty: TypeId, expected: &Value) -> String {
+    match show::source(program, ty, expected) {
+        record if record.ends_with('}') => format!("assert {call} == ({record})"),
+        expected => format!("assert {call} == {expected}"),
+    }
 }

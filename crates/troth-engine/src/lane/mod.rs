@@ -91,6 +91,25 @@ impl<'p> Lane<'p> {
         self.target.get_or_init(prepare).as_ref().map_err(String::clone)
     }
 
+    /// The bound files and the local files that they import, by their paths from the root.
+    pub fn files(&self) -> Vec<String> {
+        // A target knows its files by their real paths.
+        let root = self.project.root.canonicalize().unwrap_or_else(|_| self.project.root.clone());
+        let files = self.target().map(|target| target.files()).unwrap_or_default();
+        files
+            .iter()
+            .filter(|file| file.is_file())
+            .map(|file| crate::relative(&root, file).to_string_lossy().into())
+            .collect()
+    }
+
+    /// A bound lane of only these functions.
+    pub fn part(&self, functions: &[FunctionId]) -> Lane<'p> {
+        let bindings =
+            functions.iter().enumerate().map(|(place, &id)| (id, (place, self.binding(id).clone()))).collect();
+        Lane { settings: self.settings.clone(), bindings, translation: None, target: OnceLock::new(), ..*self }
+    }
+
     /// What a reader of the report should know about how this lane's code ran.
     pub fn warning(&self) -> Option<String> {
         let language = self.language.name();

@@ -4,15 +4,17 @@ mod graph;
 mod subjects;
 
 use troth_evidence::{Kind, MODEL, Origin, Row, Status};
-use troth_runtime::{Externals, LaneId};
+use troth_runtime::{Externals, LaneId, Machine};
 use troth_sema::program::{FunctionId, Program};
 
 pub(crate) use graph::Graph;
 use graph::Leads;
 pub(crate) use subjects::{Subject, kind_of, label};
 
+use crate::changed::Changed;
 use crate::lane::Lane;
 use crate::prover::Prover;
+use crate::strength::Survey;
 use crate::{Options, Project};
 
 pub(crate) const DEFAULT_SEED: u64 = 424_242;
@@ -27,6 +29,8 @@ pub(crate) struct Plan<'p> {
     pub prover: Prover<'p>,
     pub subjects: Vec<Subject>,
     pub jobs: Vec<Job>,
+    pub changed: Option<Changed>,
+    pub survey: Option<Survey<'p>>,
 }
 
 /// One row of the report.
@@ -67,9 +71,33 @@ impl<'p> Plan<'p> {
         let subjects =
             subjects::choose(project, options, |function| lanes.iter().any(|lane| lane.answers_for(function)));
         let (graph, prover) = (Graph::new(program), Prover::new(project, options));
-        let mut plan = Plan { project, program, options, graph, lanes, externals, prover, subjects, jobs: Vec::new() };
-        plan.jobs = plan.place_subjects();
+        let mut plan = Plan {
+            project,
+            program,
+            options,
+            graph,
+            lanes,
+            externals,
+            prover,
+            subjects,
+            jobs: Vec::new(),
+            changed: None,
+            survey: None,
+        };
+        plan.settle();
         plan
+    }
+
+    /// Keeps only the checks that a change gives a reason for.
+    pub fn narrow(&mut self, changed: Changed) {
+        self.subjects.retain(|subject| changed.reasons.contains_key(&subject.id));
+        self.changed = Some(changed);
+        self.settle();
+    }
+
+    fn settle(&mut self) {
+        self.jobs = self.place_subjects();
+        self.survey = self.options.surveys.then(|| Survey::of(self));
     }
 
     fn place_subjects(&self) -> Vec<Job> {
@@ -136,6 +164,10 @@ impl<'p> Plan<'p> {
         let has_body = subject.function.is_some_and(|function| self.program[function].body.is_some());
         let is_theorem = subject.kind.is_claim() || matches!(subject.kind, Kind::Property | Kind::Contract);
         self.options.proves && has_body && is_theorem && self.prover.z3().is_some()
+    }
+
+    pub fn machine(&self) -> Machine<'_> {
+        Machine::new(self.program, &self.externals, self.project.config.limits)
     }
 
     pub fn seed(&self) -> u64 {

@@ -15,6 +15,8 @@ mod sweep;
 mod tally;
 mod trial;
 
-pub(crate) use pool::all;
 pub use pool::with_deep_stack;
+pub(crate) use pool::{all, lock, on_all_cores};
+pub(crate) use sweep::Supply;
+pub(crate) use tally::{DRAWS_PER_CASE, Tally};
 pub(crate) use trial::Defect;

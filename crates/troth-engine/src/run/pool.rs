@@ -12,8 +12,8 @@ use troth_runtime::Machine;
 
 use super::sweep::Sweep;
 use super::trial::Host;
-use crate::plan::Plan;
-use crate::{Event, Observer};
+use crate::plan::{Job, Plan};
+use crate::{Event, Observer, Options};
 
 /// Only the pages that are used take memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -36,14 +36,40 @@ fn join<T>(thread: thread::ScopedJoinHandle<T>) -> T {
     thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
 }
 
+fn threads(options: &Options) -> usize {
+    options.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZero::get)
+}
+
+/// The results of `work` on each index below `count`, in order. Each thread makes its own `tools`.
+pub(crate) fn on_all_cores<Tools, T: Send>(
+    options: &Options,
+    count: usize,
+    tools: impl Fn() -> Tools + Sync,
+    work: impl Fn(&mut Tools, usize) -> T + Sync,
+) -> Vec<T> {
+    let next = AtomicUsize::new(0);
+    let share = || {
+        let (mut tools, indexes) = (tools(), std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)));
+        indexes.take_while(|&index| index < count).map(|index| (index, work(&mut tools, index))).collect::<Vec<_>>()
+    };
+    let mut results: Vec<_> = thread::scope(|scope| {
+        let helpers: Vec<_> = (1..threads(options).min(count)).map(|_| spawn(scope, share)).collect();
+        share().into_iter().chain(helpers.into_iter().flat_map(join)).collect()
+    });
+    results.sort_by_key(|(index, _)| *index);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
 /// A panic has already ended the run, so what it left behind does not matter.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(super) struct Pool<'p> {
     pub plan: &'p Plan<'p>,
     pub observer: Observer<'p>,
+    /// The jobs, in the order in which they start.
+    order: Vec<usize>,
     next_job: AtomicUsize,
     board: Mutex<Board>,
     changed: Condvar,
@@ -66,16 +92,17 @@ pub(super) struct Runner<'p> {
 /// A row for each job, in the plan's order.
 pub(crate) fn all(plan: &Plan, observer: Observer) -> Vec<Row> {
     observer(Event::Planned { checks: plan.jobs.len() });
-    let pool = &Pool { plan, observer, next_job: 0.into(), board: Mutex::default(), changed: Condvar::new() };
+    let mut order: Vec<_> = (0..plan.jobs.len()).collect();
+    if let Some(changed) = &plan.changed {
+        order.sort_by_key(|&job| !changed.urgent.contains(&plan.subjects[plan.jobs[job].subject].id));
+    }
+    let pool = &Pool { plan, observer, order, next_job: 0.into(), board: Mutex::default(), changed: Condvar::new() };
     let started = Instant::now();
     let mut rows = thread::scope(|scope| {
         let helpers = Cell::new(None);
         let mut rows = pool.work(&|is_long| {
-            let recruit = || {
-                let threads =
-                    plan.options.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZero::get);
-                (1..threads).map(|_| spawn(scope, || pool.work(&|_| ()))).collect::<Vec<_>>()
-            };
+            let recruit =
+                || (1..threads(plan.options)).map(|_| spawn(scope, || pool.work(&|_| ()))).collect::<Vec<_>>();
             helpers.set(helpers.take().or_else(|| (is_long || started.elapsed() > SOLO).then(recruit)));
         });
         rows.extend(helpers.take().into_iter().flatten().flat_map(join));
@@ -89,22 +116,25 @@ impl<'p> Pool<'p> {
     /// `before_job` is told whether the job may take long.
     fn work(&'p self, before_job: &dyn Fn(bool)) -> Vec<(usize, Box<Row>)> {
         let plan = self.plan;
-        let machine = Machine::new(plan.program, &plan.externals, plan.project.config.limits);
+        let machine = match &plan.survey {
+            Some(survey) => plan.machine().watching(survey.watchlist()),
+            None => plan.machine(),
+        };
         let mut runner = Runner { pool: self, machine, host: Host::new(plan) };
         let mut rows = Vec::new();
         let owner = Owner::new(self);
-        loop {
-            let index = self.next_job.fetch_add(1, Ordering::Relaxed);
-            let Some(job) = plan.jobs.get(index) else { break };
+        while let Some(&index) = self.order.get(self.next_job.fetch_add(1, Ordering::Relaxed)) {
+            let job = &plan.jobs[index];
             before_job(job.lane.is_some() || !plan.subjects[job.subject].kind.is_example());
-            let row = runner.examine(job);
+            let row = runner.surveyed(job, |runner| runner.examine(job));
             (self.observer)(Event::Finished(&row));
             rows.push((index, row.into()));
         }
         drop(owner);
         while let Some(sweep) = self.next_sweep() {
-            runner.help(&sweep);
+            runner.surveyed(&sweep.job, |runner| runner.help(&sweep));
         }
+        plan.survey.iter().for_each(|survey| survey.retire(&mut runner.machine));
         rows
     }
 
@@ -120,6 +150,16 @@ impl<'p> Pool<'p> {
         };
         let board = self.changed.wait_while(lock(&self.board), is_idle).ok()?;
         board.sweeps.first().filter(|_| board.owners > 0).cloned()
+    }
+}
+
+impl Runner<'_> {
+    fn surveyed<T>(&mut self, job: &Job, work: impl FnOnce(&mut Self) -> T) -> T {
+        let plan = self.pool.plan;
+        plan.survey.iter().for_each(|survey| survey.begin(&mut self.machine, plan, job));
+        let result = work(self);
+        plan.survey.iter().for_each(|survey| survey.end(&mut self.machine, job));
+        result
     }
 }
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use troth_evidence::Status;
 use troth_library::Value;
-use troth_runtime::{Flavor, Machine};
+use troth_runtime::Machine;
 use troth_search::{Domain, Generator};
 use troth_sema::program::{FunctionId, TypeId};
 
@@ -31,7 +31,7 @@ const CHUNK_TIME: Duration = Duration::from_millis(2);
 const LARGEST_BATCH: u64 = 1024;
 
 /// Where a job's inputs come from. Each thread has its own.
-pub(super) struct Supply {
+pub(crate) struct Supply {
     pub generator: Generator,
     /// Present when there are few enough inputs to try them all.
     pub domain: Option<Domain>,
@@ -67,7 +67,7 @@ impl Supply {
 }
 
 pub(super) struct Sweep {
-    job: Job,
+    pub job: Job,
     function: FunctionId,
     next: AtomicU64,
     /// Lowered to each case that stops the job.
@@ -162,7 +162,7 @@ impl Runner<'_> {
     }
 
     pub fn note_item_rules(&self, trial: &Trial, tally: &mut Tally) {
-        let rules = self.machine.item_rules(trial.function, Flavor::on(trial.job.lane));
+        let rules = self.machine.item_rules(trial.function, trial.flavor);
         rules.for_each(|(rule, met)| tally.note_item_rule(rule.span, met));
     }
 

@@ -7,10 +7,10 @@ use troth_library::Value;
 use troth_syntax::{Sources, Span};
 
 /// With fewer than one case in this many, a run shows nothing.
-pub(super) const DRAWS_PER_CASE: u64 = 100;
+pub(crate) const DRAWS_PER_CASE: u64 = 100;
 
 #[derive(Default)]
-pub(super) struct Tally {
+pub(crate) struct Tally {
     pub held: u64,
     /// Of those that held, how many reached an assertion, and how many called an implementation.
     pub asserted: u64,

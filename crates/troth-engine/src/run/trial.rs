@@ -8,12 +8,14 @@ use troth_sema::program::{ConditionKind, FunctionId};
 use super::tally::Tally;
 use crate::lane::Link;
 use crate::plan::{Job, Plan};
+use crate::strength::Survey;
 
 #[derive(Clone, Copy)]
 pub(super) struct Trial {
     pub job: Job,
     pub kind: Kind,
     pub function: FunctionId,
+    pub flavor: Flavor,
     pub entry: Entry,
     /// The same function with no implementation standing in, where the model can run it.
     pub model: Option<Entry>,
@@ -46,9 +48,12 @@ impl Defect {
 impl Trial {
     /// Its cases must meet the function's refinements and `requires`.
     pub fn new(machine: &mut Machine, plan: &Plan, job: &Job, function: FunctionId) -> Trial {
-        let entry = entry_for_cases(machine, function, Flavor::on(job.lane));
+        let kind = plan.subjects[job.subject].kind;
+        let is_watched = plan.survey.is_some() && job.lane.is_none() && Survey::counts(kind);
+        let flavor = if is_watched { Flavor::default().watched() } else { Flavor::on(job.lane) };
+        let entry = entry_for_cases(machine, function, flavor);
         let model = job.has_model.then(|| entry_for_cases(machine, function, Flavor::default()));
-        Trial { job: *job, kind: plan.subjects[job.subject].kind, function, entry, model }
+        Trial { job: *job, kind, function, flavor, entry, model }
     }
 
     /// The same trial, with assertions that note their operands.

@@ -16,8 +16,13 @@ impl<'p> Compiler<'_, '_, 'p> {
         let flavor = Flavor { rule_name: false, ..self.flavor };
         let is_bound = |lane| self.source.leaves_model(id, lane);
         if function.kind == FunctionKind::Constant && !flavor.lane.is_some_and(is_bound) {
-            let memo = self.image.constant_memos.get(&id).copied().unwrap_or_else(|| self.memo(id, Vec::new()));
-            self.image.constant_memos.insert(id, memo);
+            let memo = self
+                .image
+                .constant_memos
+                .get(&(id, flavor.on_model()))
+                .copied()
+                .unwrap_or_else(|| self.memo(id, Vec::new()));
+            self.image.constant_memos.insert((id, flavor.on_model()), memo);
             self.emit(Op::Recall { dst, memo });
         } else if function.kind != FunctionKind::Library {
             self.call_code(id, flavor, arguments, dst);
@@ -33,11 +38,11 @@ impl<'p> Compiler<'_, '_, 'p> {
     }
 
     pub(super) fn matched_rule(&mut self, decision: FunctionId, arguments: &'p [Expr], dst: Register) {
-        self.call_code(decision, Flavor { rule_name: true, ..Flavor::default() }, arguments, dst);
+        self.call_code(decision, Flavor { rule_name: true, ..self.flavor.on_model() }, arguments, dst);
     }
 
     fn memo(&mut self, function: FunctionId, arguments: Vec<Value>) -> u32 {
-        let code = self.image.function(function, Flavor::default(), self.pending);
+        let code = self.image.function(function, self.flavor.on_model(), self.pending);
         add(&mut self.image.memos, Memo { code, arguments })
     }
 

@@ -8,7 +8,7 @@ use crate::watch::Role;
 
 impl<'p> Compiler<'_, '_, 'p> {
     pub(super) fn role(&self, expr: &Expr) -> Role {
-        self.source.watchlist.map(|watchlist| watchlist.role(expr)).unwrap_or_default()
+        self.source.watchlist.filter(|_| self.flavor.watched).map(|watchlist| watchlist.role(expr)).unwrap_or_default()
     }
 
     /// Decisions and conditions are marked where they branch.

@@ -1,6 +1,7 @@
 //! A file for each command: its flags, and what it does with them.
 
 mod approve;
+mod assurance;
 mod build;
 mod check;
 mod conform;
@@ -8,6 +9,7 @@ mod diff;
 mod emit;
 mod gate;
 mod ledger;
+mod mcdc;
 mod prove;
 mod run;
 mod test;
@@ -31,6 +33,8 @@ pub enum Command {
     Conform(conform::Conform),
     Emit(emit::Emit),
     Build(build::Build),
+    Mcdc(mcdc::Mcdc),
+    Assurance(assurance::Assurance),
     Prove(prove::Prove),
     Verify(verify::Verify),
     Trust(trust::Trust),
@@ -50,6 +54,8 @@ impl Command {
             Command::Conform(command) => command.run(),
             Command::Emit(command) => command.run(),
             Command::Build(command) => command.run(is_json),
+            Command::Mcdc(command) => command.run(),
+            Command::Assurance(command) => command.run(),
             Command::Prove(command) => command.run(is_json),
             Command::Verify(command) => command.run(),
             Command::Trust(command) => command.run(),
@@ -63,7 +69,7 @@ impl Command {
 }
 
 /// Shows progress while `work` runs.
-fn watched<T>(work: impl FnOnce(Observer) -> T) -> T {
+pub fn watched<T>(work: impl FnOnce(Observer) -> T) -> T {
     let progress = Progress::default();
     work(&|event| progress.observe(event))
 }

@@ -2,11 +2,12 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use troth_engine::{Audit, Project, Results};
+use troth_engine::{Audit, Options, Project, Results};
 use troth_evidence::{Diagnostic, Exit, Report};
 use troth_report::{audit, terminal};
 
 use super::{Outcome, watched};
+use crate::measures::Measures;
 use crate::output::Output;
 use crate::selection::Selection;
 
@@ -20,15 +21,25 @@ pub struct Test {
     feeding: Feeding,
     #[command(flatten)]
     showing: Showing,
+    #[command(flatten)]
+    measures: Measures,
+    /// Only checks that a change concerns, from this commit or range to the working tree [default: HEAD]
+    #[arg(long, value_name = "RANGE", num_args = 0..=1, default_missing_value = "HEAD")]
+    changed: Option<String>,
 }
 
 impl Test {
     pub fn run(self, is_json: bool) -> Outcome {
         let started = Instant::now();
-        let (project, options) = (Project::open(&self.selection.paths)?, self.selection.options());
-        let (results, audit) = (self.feeding.read(&project)?, Audit::new(&project, &options));
+        let project = Project::open(&self.selection.paths)?;
+        let options = Options { surveys: self.measures.are_wanted(), ..self.selection.options() };
+        let (results, mut audit) = (self.feeding.read(&project)?, Audit::new(&project, &options));
+        if let Some(range) = &self.changed {
+            audit.narrow_to_changes(&self.selection.paths, range)?;
+        }
         let report = audit.fed(watched(|observer| audit.run(observer)), results.as_ref());
-        let output = self.showing.output(&audit, report, is_json, started);
+        let mut output = self.showing.output(&audit, report, is_json, started);
+        self.measures.add_to(&mut output, &audit, self.showing.strict, self.showing.verbose)?;
         drop(audit);
         // The process ends next, so freeing a large program is wasted time.
         std::mem::forget(project);

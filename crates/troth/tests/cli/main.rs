@@ -1,10 +1,13 @@
 //! The commands, as a user meets them.
 
+mod changed;
+mod coverage;
 mod diff;
 mod docs;
 mod frameworks;
 mod gate;
 mod lending;
+mod mutation;
 mod project;
 mod prove;
 mod report;

@@ -83,12 +83,12 @@ impl<'p> Finding<'p> {
 }
 
 /// The specs and settings of a commit.
-pub(super) fn export(project: &Project, commit: &str) -> Result<Export, Diagnostic> {
+pub(crate) fn export(project: &Project, commit: &str) -> Result<Export, Diagnostic> {
     Git { root: &project.root }.export(commit, |path| is_spec(path) || path.ends_with(Config::FILE))
 }
 
 /// The project as `export` has it. `None` if none of `paths` was there.
-pub(super) fn open_old(new: &Project, paths: &[PathBuf], export: &Export) -> Result<Option<Project>, Vec<Diagnostic>> {
+pub(crate) fn open_old(new: &Project, paths: &[PathBuf], export: &Export) -> Result<Option<Project>, Vec<Diagnostic>> {
     let there: Vec<_> =
         paths.iter().map(|path| export.root.join(new.name_within(path))).filter(|path| path.exists()).collect();
     (paths.is_empty() || !there.is_empty()).then(|| Project::open_in(&export.root, &there)).transpose()

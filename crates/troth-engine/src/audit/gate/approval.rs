@@ -83,7 +83,7 @@ fn authors(gate: &Gate, file: FileId) -> Result<BTreeSet<String>, Diagnostic> {
         let error = Diagnostic::error("git", "this clone is shallow, so it does not show who wrote what");
         return Err(error.with_help("run `git fetch --unshallow`"));
     }
-    let code = audit.bound_lanes().flat_map(|lane| audit.files_of(lane));
+    let code = audit.bound_lanes().flat_map(|lane| lane.files());
     let files: Vec<_> = Approvals::contents(project, file).into_keys().chain(code).collect();
     let files: Vec<_> = files.iter().map(String::as_str).collect();
     let mut authors = git.authors(gate.base.as_ref().map(|base| base.commit.as_str()), &files)?;

@@ -1,6 +1,7 @@
 //! Holds a run to `[policy]`. To add a rule, give `Policy` its key and `RULES` its line.
 
 mod approval;
+mod scores;
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
@@ -25,7 +26,7 @@ struct Rule {
     check: fn(&Gate, &Policy, &Report) -> Breaches,
 }
 
-const RULES: [Rule; 6] = [
+const RULES: [Rule; 9] = [
     Rule { name: "no_failures", is_on: |_| true, check: no_failures },
     Rule { name: "no_unverified", is_on: |policy| policy.no_unverified, check: no_unverified },
     Rule { name: "basis", is_on: |policy| policy.basis.is_some(), check: basis },
@@ -36,6 +37,9 @@ const RULES: [Rule; 6] = [
         is_on: |policy| policy.approved || policy.independent_approver || policy.signed_approvals,
         check: approval::approved,
     },
+    Rule { name: "mutation", is_on: |policy| policy.mutation.is_some(), check: scores::mutation },
+    Rule { name: "mcdc", is_on: |policy| policy.mcdc.is_some(), check: scores::mcdc },
+    Rule { name: "coverage", is_on: |policy| policy.coverage.is_some(), check: scores::coverage },
 ];
 
 pub struct Gate<'a> {
@@ -187,7 +191,7 @@ fn changes_checked(gate: &Gate, _: &Policy, report: &Report) -> Breaches {
     let mut breaches: Vec<_> =
         unchecked.map(|id| format!("`{}` changed, and no passing check reaches it", program[id].name)).collect();
     for lane in audit.bound_lanes() {
-        let (files, language) = (audit.files_of(lane), lane.language.name());
+        let (files, language) = (lane.files(), lane.language.name());
         let files: Vec<_> = files.iter().map(String::as_str).collect();
         if gate.base.as_ref().map_or(Ok(true), |base| gate.git().changed_since(&base.commit, &files))? {
             let unchecked = gate.functions().filter(|&id| lane.runs(id) && !is_checked(id, language));

@@ -1,0 +1,127 @@
+//! Narrows a run to the checks whose results a change may alter.
+
+mod code;
+mod recent;
+mod specs;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use rustc_hash::FxHashSet;
+use troth_evidence::git::Git;
+use troth_evidence::{Diagnostic, Report, ledger};
+use troth_library::Text;
+use troth_sema::program::{Evidence, FunctionId};
+
+pub(crate) use recent::Recent;
+
+use crate::audit::{export, open_old};
+use crate::plan::{Plan, Subject};
+use crate::project::is_spec;
+use crate::{Audit, Config};
+
+pub(crate) struct Changed {
+    /// Those whose own logic changed.
+    pub functions: Vec<FunctionId>,
+    /// Why each check was selected, by its id.
+    pub reasons: BTreeMap<Text, String>,
+    /// The ids of those that failed last time, which run first.
+    pub urgent: FxHashSet<Text>,
+}
+
+impl Audit<'_> {
+    /// `range` is `REV`, `A..B` or `A...B`. Its start is compared with the working tree, since that is what runs.
+    pub fn narrow_to_changes(&mut self, paths: &[PathBuf], range: &str) -> Result<(), Diagnostic> {
+        let (plan, project) = (&self.plan, self.plan.project);
+        let git = Git { root: &project.root };
+        let base = base(&git, range)?;
+        let (files, export) = (git.changed_files(&base)?, export(project, &base)?);
+        // Where the old specs do not compile, all is new.
+        let old = open_old(project, paths, &export).ok().flatten();
+        let mut causes = specs::changes(old.as_ref(), project);
+        let mut functions: Vec<_> = causes.keys().copied().collect();
+        if plan.options.surveys {
+            // What a changed check is about is measured too, and that takes all of its checks.
+            let checks =
+                plan.subjects.iter().filter(|subject| subject.written.is_some()).filter_map(|subject| subject.function);
+            let tested: Vec<_> =
+                checks.filter(|id| causes.contains_key(id)).flat_map(|id| plan.program.called_by(id)).collect();
+            let is_own = |id: &FunctionId| project.sources[plan.program[*id].span.file].path.is_some();
+            for id in tested.into_iter().filter(is_own) {
+                causes.entry(id).or_insert_with(|| format!("a check of `{}` changed", plan.program[id].name));
+                functions.push(id);
+            }
+        }
+        for (function, cause) in code::changes(plan, &files) {
+            causes.entry(function).or_insert(cause);
+        }
+        let (recent, old_claims) = (Recent::of(project), old.as_ref().map(specs::claims).unwrap_or_default());
+        let claims = specs::claims(project);
+        let reason = |subject: &Subject| {
+            let key = (project.spec_name(subject.span.file), subject.id.clone());
+            let reached = plan.program.reached_from(subject.function);
+            (reached.iter().find_map(|id| causes.get(id).cloned()))
+                .or_else(|| (claims.get(&key) != old_claims.get(&key)).then(|| "it changed".into()))
+                .or_else(|| files.iter().any(|file| file == Config::FILE).then(|| format!("{} changed", Config::FILE)))
+                .or_else(|| outside_evidence(plan, subject, &files))
+                .or_else(|| recent.holds(&key.0, &key.1).then(|| "it failed last time".into()))
+        };
+        let mut reasons: BTreeMap<_, _> =
+            plan.subjects.iter().filter_map(|subject| Some((subject.id.clone(), reason(subject)?))).collect();
+        tie_claims_to_their_tests(plan, &mut reasons);
+        let is_urgent = |subject: &&Subject| recent.holds(&project.spec_name(subject.span.file), &subject.id);
+        let urgent = plan.subjects.iter().filter(is_urgent).map(|subject| subject.id.clone()).collect();
+        self.plan.narrow(Changed { functions, reasons, urgent });
+        Ok(())
+    }
+}
+
+impl Changed {
+    pub fn annotate(&self, report: &mut Report) {
+        report.checks.iter_mut().for_each(|row| row.selected_because = self.reasons.get(row.id.as_str()).cloned());
+    }
+}
+
+fn base(git: &Git, range: &str) -> Result<String, Diagnostic> {
+    let commit = |name: &str| git.commit(if name.is_empty() { "HEAD" } else { name });
+    match (range.split_once("..."), range.split_once("..")) {
+        (Some((start, end)), _) => commit(end).and_then(|_| git.fork_point(&commit(start)?)),
+        (_, Some((start, end))) => commit(end).and_then(|_| commit(start)),
+        _ => git.fork_point(range),
+    }
+}
+
+/// A command may read any file, and an approval is of a whole spec with all that it imports.
+fn outside_evidence(plan: &Plan, subject: &Subject, files: &[String]) -> Option<String> {
+    plan.program[subject.written?].evidence.iter().find_map(|evidence| {
+        let file = match evidence {
+            Evidence::Command(_) => files.iter().find(|file| !is_spec(file.as_ref())),
+            Evidence::Review(_) => files.iter().find(|file| is_spec(file.as_ref()) || file.starts_with(ledger::FOLDER)),
+            Evidence::Test(_) | Evidence::Proof => None,
+        };
+        Some(format!("`{}` changed, and its evidence may rest on that", file?))
+    })
+}
+
+fn tie_claims_to_their_tests(plan: &Plan, reasons: &mut BTreeMap<Text, String>) {
+    let program = plan.program;
+    let claims = plan.subjects.iter().filter_map(|subject| Some(&program[subject.written?]));
+    let ties: Vec<_> = claims
+        .flat_map(|claim| {
+            claim
+                .evidence
+                .iter()
+                .filter_map(move |by| if let Evidence::Test(test) = by { Some((claim, &program[*test])) } else { None })
+        })
+        .collect();
+    let mut count = 0;
+    while std::mem::replace(&mut count, reasons.len()) < reasons.len() {
+        for (claim, test) in &ties {
+            if reasons.contains_key(&test.id) {
+                reasons.entry(claim.id.clone()).or_insert_with(|| format!("it rests on \"{}\"", test.name));
+            } else if reasons.contains_key(&claim.id) {
+                reasons.insert(test.id.clone(), format!("\"{}\" rests on it", claim.name));
+            }
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! What differs between two versions of the specs, once both are compiled. Layout and comments make no difference.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use troth_library::Text;
+use troth_sema::program::{Binding, Evidence, FunctionId, FunctionKind};
+
+use crate::Project;
+use crate::outline::{Callees, outline};
+use crate::plan::label;
+
+/// The spec that something is in, and its name or id there.
+pub(super) type Key = (String, Text);
+
+/// Each function that is new, or whose own code, types or bindings changed, and how to say so.
+pub(super) fn changes(old: Option<&Project>, new: &Project) -> BTreeMap<FunctionId, String> {
+    let before: FxHashMap<_, _> =
+        old.map(essences).unwrap_or_default().into_iter().map(|(_, key, essence)| (key, essence)).collect();
+    let described =
+        essences(new).into_iter().filter(|(_, key, essence)| before.get(key) != Some(essence)).map(|(id, key, _)| {
+            let function = &new.program[id];
+            let name = if function.kind == FunctionKind::Check { "it".into() } else { format!("`{}`", function.name) };
+            (id, format!("{name} {}", if before.contains_key(&key) { "changed" } else { "is new" }))
+        });
+    described.collect()
+}
+
+fn essences(project: &Project) -> Vec<(FunctionId, Key, String)> {
+    let program = &project.program;
+    let names: Vec<_> = program.modules.iter().map(|module| project.spec_name(module.file)).collect();
+    let check_ids: FxHashMap<_, _> =
+        program.checks.iter().filter_map(|check| Some((check.function?, &check.id))).collect();
+    let key = |id: FunctionId| {
+        let function = &program[id];
+        let name =
+            check_ids.get(&id).map_or_else(|| label(program, id, &function.name), |id| format!("check {id}").into());
+        (function.kind != FunctionKind::Validator).then_some((names.get(function.span.file.0 as usize)?.clone(), name))
+    };
+    let essence = |id: FunctionId| {
+        // The same name may come to mean another spec's function.
+        let callees: Vec<_> = program.called_by(id).into_iter().filter_map(key).collect();
+        let bindings: Vec<_> =
+            program[id].bindings.iter().map(|Binding { span, .. }| project.sources.text(*span)).collect();
+        Some((id, key(id)?, format!("{} {callees:?} {bindings:?}", outline(program, id, Callees::ByName))))
+    };
+    program.function_ids().filter(|&id| program[id].kind != FunctionKind::Library).filter_map(essence).collect()
+}
+
+/// What each claim is, apart from its body.
+pub(super) fn claims(project: &Project) -> FxHashMap<Key, String> {
+    let program = &project.program;
+    let claims = program.checks.iter().filter(|check| check.kind.is_claim());
+    let clause = |evidence: &Evidence| match evidence {
+        Evidence::Test(check) => program[*check].id.to_string(),
+        other => format!("{other:?}"),
+    };
+    let essence = |claim: &troth_sema::program::Check| {
+        let evidence: Vec<_> = claim.evidence.iter().map(clause).collect();
+        ((project.spec_name(claim.span.file), claim.id.clone()), format!("{} {evidence:?}", claim.function.is_some()))
+    };
+    claims.map(essence).collect()
+}

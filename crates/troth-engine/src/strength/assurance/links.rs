@@ -1,0 +1,71 @@
+//! From requirements to the functions and checks that say `covers`, and from checks to their rows.
+
+use rustc_hash::FxHashMap;
+use troth_evidence::{Basis, Kind, Origin, Report, Row, Status};
+use troth_sema::program::FunctionId;
+
+use crate::plan::{Plan, Subject};
+
+pub(crate) struct Links<'a> {
+    plan: &'a Plan<'a>,
+    /// By id. Troth's own translations are no evidence about the user's code.
+    rows: FxHashMap<&'a str, Vec<&'a Row>>,
+}
+
+impl<'a> Links<'a> {
+    pub fn of(plan: &'a Plan<'a>, report: &'a Report) -> Links<'a> {
+        let mut rows: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for row in report.checks.iter().filter(|row| matches!(row.origin, Origin::Model | Origin::Bound)) {
+            rows.entry(row.id.as_str()).or_default().push(row);
+        }
+        Links { plan, rows }
+    }
+
+    pub fn functions_for(&self, requirement: &str) -> Vec<FunctionId> {
+        let program = self.plan.program;
+        let is_written = |id: &FunctionId| program[*id].kind != troth_sema::program::FunctionKind::Check;
+        program
+            .function_ids()
+            .filter(is_written)
+            .filter(|&id| program[id].covers.iter().any(|id| id == requirement))
+            .collect()
+    }
+
+    /// The checks that cover it, and those that belong to a function that does.
+    pub fn subjects_for(&self, requirement: &str) -> Vec<usize> {
+        let (program, functions) = (self.plan.program, self.functions_for(requirement));
+        self.subjects(|subject| match subject.written.map(|id| &program[id]) {
+            Some(check) => {
+                check.covers.iter().any(|id| id == requirement)
+                    || functions.iter().any(|&function| check.subject == Some(program[function].span))
+            }
+            None => {
+                matches!(subject.kind, Kind::Contract | Kind::Conformance)
+                    && subject.function.is_some_and(|function| functions.contains(&function))
+            }
+        })
+    }
+
+    pub fn subjects(&self, is_wanted: impl Fn(&Subject) -> bool) -> Vec<usize> {
+        (0..self.plan.subjects.len()).filter(|&index| is_wanted(&self.plan.subjects[index])).collect()
+    }
+
+    pub fn rows(&self, subjects: &[usize]) -> Vec<&'a Row> {
+        subjects
+            .iter()
+            .filter_map(|&index| self.rows.get(self.plan.subjects[index].id.as_str()))
+            .flatten()
+            .copied()
+            .collect()
+    }
+
+    /// That of the worst of their rows, and the weakest basis of a pass.
+    pub fn status(&self, subjects: &[usize]) -> (Status, Option<Basis>) {
+        let rows = self.rows(subjects);
+        match rows.iter().map(|row| row.status).max() {
+            None | Some(Status::NotApplicable) => (Status::Unverified, None),
+            Some(Status::Pass) => (Status::Pass, rows.iter().filter_map(|row| row.basis).min()),
+            Some(worst) => (worst, None),
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Looks for an input of a function that does something: through a small domain, at random, then with the solver.
+
+use troth_evidence::strength::Sample;
+use troth_library::Value;
+use troth_runtime::{Cause, Flavor, Machine, Step, show};
+use troth_search::Verdict;
+use troth_sema::program::{FunctionId, FunctionKind, Program, Type, TypeId};
+use troth_solver::{Search, Solver};
+
+use crate::admission::Admission;
+use crate::explain;
+use crate::plan::Plan;
+use crate::run::{Supply, Tally};
+
+pub(super) struct Hunter<'h, 'p> {
+    plan: &'p Plan<'p>,
+    /// It runs the model as it is written.
+    pub machine: &'h mut Machine<'p>,
+    pub function: FunctionId,
+    supply: Supply,
+}
+
+/// How a call ended, as far as a test can tell.
+#[derive(PartialEq)]
+pub(super) enum Ending {
+    Gives(Value),
+    Faults,
+    /// It hit a limit, or needs a function that has no body.
+    Unseen,
+}
+
+impl From<Step> for Ending {
+    fn from(step: Step) -> Ending {
+        match step {
+            Step::Done(value) => Ending::Gives(value),
+            Step::Failed(failure) if failure.cause.is_limit() => Ending::Unseen,
+            Step::Failed(failure) if !matches!(failure.cause, Cause::NoBody(_)) => Ending::Faults,
+            _ => Ending::Unseen,
+        }
+    }
+}
+
+/// Whether a test can call the function with values, and see all that it does in its result.
+fn is_plain(program: &Program, id: FunctionId) -> bool {
+    let function = &program[id];
+    let mut types = function.parameter_locals().map(|local| local.ty).chain([function.result]);
+    matches!(function.kind, FunctionKind::Function | FunctionKind::Decision | FunctionKind::Constant)
+        && function.parameters.iter().all(|parameter| !parameter.mutable)
+        && !types.any(|ty| matches!(program[ty], Type::Function { .. }))
+}
+
+impl<'h, 'p> Hunter<'h, 'p> {
+    /// Through the function itself, or else the first plain one that leads to it.
+    pub fn of(plan: &'p Plan<'p>, machine: &'h mut Machine<'p>, target: FunctionId) -> Option<Hunter<'h, 'p>> {
+        let program = plan.program;
+        let leads_there = |&id: &FunctionId| id == target || program.reached_from([id]).contains(&target);
+        let mut plain = [target].into_iter().chain(program.function_ids()).filter(|&id| is_plain(program, id));
+        let function = plain.find(leads_there)?;
+        let supply = Supply::new(machine, plan, function).ok()?;
+        Some(Hunter { plan, machine, function, supply })
+    }
+
+    /// `is_wanted` gives `None` where it cannot tell. What the solver finds counts only once that agrees.
+    pub fn find(
+        &mut self,
+        mut is_wanted: impl FnMut(&mut Machine<'p>, &[Value]) -> Option<bool>,
+        ask: impl FnOnce(&mut Solver) -> Search,
+    ) -> Search {
+        let Hunter { plan, machine, function, supply } = self;
+        let (mut arguments, mut is_blind) = (Vec::new(), false);
+        let is_found = (0..supply.domain.as_ref().map_or(supply.cases, |domain| domain.ranks)).any(|case| {
+            // After one run that a limit ended, more would be slow and could prove nothing.
+            !is_blind && supply.input(machine, case, &mut arguments, &mut Tally::default()) && {
+                let verdict = is_wanted(machine, &arguments);
+                is_blind = verdict.is_none();
+                verdict == Some(true)
+            }
+        });
+        match (is_found, supply.domain.is_some()) {
+            (true, true) => return Search::Found(arguments),
+            (true, false) => {}
+            (false, true) if !is_blind && supply.generator.obstacle().is_none() => return Search::Impossible,
+            (false, _) => match plan.prover.z3().map(|z3| ask(&mut z3.solver())) {
+                Some(Search::Found(found)) => {
+                    let is_admitted = Admission::to(machine, *function).accepts(machine, &found);
+                    if !is_admitted || is_wanted(machine, &found) != Some(true) {
+                        return Search::Unknown("the solver's example shows nothing when it is run".into());
+                    }
+                    arguments = found;
+                }
+                Some(settled) => return settled,
+                None => return Search::Unknown("generated inputs found none, and there is no solver".into()),
+            },
+        }
+        let mut judge = |machine: &mut Machine<'p>, smaller: &[Value]| match is_wanted(machine, smaller) {
+            Some(true) => Verdict::Fails,
+            Some(false) => Verdict::Passes,
+            None => Verdict::Spent { fails: false },
+        };
+        Search::Found(supply.generator.shrink(machine, arguments, &mut judge).arguments)
+    }
+
+    /// A test that pins what the model does with these arguments.
+    pub fn sample(&mut self, arguments: &[Value], title: &str) -> Sample {
+        let (program, function) = (self.plan.program, &self.plan.program[self.function]);
+        let entry = self.machine.function(self.function, Flavor::default());
+        let call = explain::call(program, function, arguments);
+        let assertion = match Ending::from(self.machine.evaluate(entry, arguments)) {
+            Ending::Gives(_) if function.result == TypeId::UNIT => format!("assert not faults({call})"),
+            Ending::Gives(value) => explain::equation(program, &call, function.result, &value),
+            Ending::Faults | Ending::Unseen => format!("assert faults({call})"),
+        };
+        let test = format!("test {} {{ {assertion} }}", show::quoted(&format!("{}: {title}", function.name)));
+        Sample { arguments: explain::named(program, self.function, arguments), test }
+    }
+}

@@ -1,0 +1,61 @@
+//! The flags that measure how good the checks are.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use troth_engine::Audit;
+use troth_evidence::{Diagnostic, Exit, store};
+use troth_report::{lcov, strength};
+
+use crate::commands::watched;
+use crate::output::Output;
+
+#[derive(Args)]
+pub struct Measures {
+    /// Make small mistakes in the model, and report those that no check notices
+    #[arg(long)]
+    mutate: bool,
+    /// Do not look for the test that would kill each surviving mutant
+    #[arg(long, requires = "mutate")]
+    no_killing_inputs: bool,
+    /// Report what the checks leave uncovered
+    #[arg(long)]
+    coverage: bool,
+    /// Write line and branch coverage to this file, as LCOV
+    #[arg(long, value_name = "FILE")]
+    lcov: Option<PathBuf>,
+}
+
+impl Measures {
+    pub fn are_wanted(&self) -> bool {
+        self.mutate || self.coverage || self.lcov.is_some()
+    }
+
+    pub fn add_to(
+        &self,
+        output: &mut Output,
+        audit: &Audit,
+        is_strict: bool,
+        is_verbose: bool,
+    ) -> Result<(), Diagnostic> {
+        let mut has_gaps = false;
+        if self.coverage || self.lcov.is_some() {
+            let coverage = audit.coverage(&output.report);
+            if let Some(path) = &self.lcov {
+                let written = store::write(path, lcov::tracefile(&coverage.files).as_bytes());
+                written.map_err(|cause| Diagnostic::unwritable(path, cause))?;
+            }
+            has_gaps |= coverage.shares().any(|(_, share)| !share.gaps.is_empty());
+            output.add("coverage", &coverage, strength::coverage(&coverage, is_verbose));
+        }
+        if self.mutate && output.allows_a_score() {
+            let mutation = watched(|observer| audit.mutate(!self.no_killing_inputs, observer));
+            has_gaps |= mutation.survived > 0;
+            output.add("mutation", &mutation, strength::mutation(&mutation, is_verbose));
+        }
+        if has_gaps && is_strict {
+            output.exit = Exit::Red;
+        }
+        Ok(())
+    }
+}
