@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import proofs, properties, startup
+from . import mutation, proofs, properties, startup
 from .table import Line, show
 
 # Each is given an empty folder to work in.
@@ -16,6 +16,8 @@ WORKLOADS: dict[str, Callable[[Path], Iterator[Line]]] = {
     "python": properties.on_python,
     "typescript": properties.on_typescript,
     "prove": proofs.beside_z3,
+    "mutation": mutation.mutants,
+    "probes": mutation.probes,
     "memory": properties.memory,
 }
 

@@ -1,10 +1,9 @@
 """Whole runs, from start to exit."""
 
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from .measure import BENCHES, RUST_PEERS, TROTH, Command, peak_megabytes, side_by_side
+from .measure import RUST_PEERS, TROTH, Command, peak_megabytes, side_by_side
 from .table import Line, milliseconds
 
 
@@ -33,15 +32,13 @@ def small_and_large(folder: Path) -> Iterator[Line]:
 
 
 def rerun(folder: Path) -> Iterator[Line]:
-    """One example on real code that has not changed since the last run."""
-    shutil.copytree(BENCHES / "properties", folder, dirs_exist_ok=True)
-    runtimes = {"python": ("subject.py", ["python3", "-c", ""]), "typescript": ("subject.mts", ["node", "-e", ""])}
-    for target, (file, bare) in runtimes.items():
-        (folder / "one.troth").write_text(
-            "fn limit(age: Int, income: Int, score: Int) -> Int\n"
-            f'impl limit {{ {target} "{file}:limit" }}\n'
-            'test "one" { assert limit(17, 0, 800) == 0 }'
-        )
-        ours, theirs = side_by_side([[TROTH, "test", "one.troth", "--pattern", "one"], bare], folder, 30)
+    """One example on real code that imports nothing, and has not changed since the last run."""
+    (folder / "twice.py").write_text("def twice(n: int) -> int: return n * 2")
+    (folder / "twice.ts").write_text("export const twice = (n: number): number => n * 2;")
+    for target, file, bare in [("python", "twice.py", ["python3", "-c", ""]), ("ts", "twice.ts", ["node", "-e", ""])]:
+        binding = f'impl twice {{ {target} "{file}:twice" }}'
+        spec = f'fn twice(n: Int) -> Int\n{binding}\ntest "four" {{ assert twice(2) == 4 }}'
+        (folder / "a.troth").write_text(spec)
+        ours, theirs = side_by_side([[TROTH, "test", "a.troth", "--pattern", "four"], bare], folder, 30)
         beside = f"{bare[0]} doing nothing: {milliseconds(theirs)}"
         yield Line(target, milliseconds(ours), beside, f"{ours / theirs:.2g} times as long")

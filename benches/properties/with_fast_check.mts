@@ -1,6 +1,6 @@
 // Runs a workload for a number of cases, and prints the seconds and the mean size.
 
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { insertionSort, limit, refund } from "./subject.mjs";
 
 const between = (min: number, max: number): fc.Arbitrary<number> => fc.integer({ min, max });

@@ -21,8 +21,8 @@ const STACK_BYTES: usize = 256 << 20;
 const SOLO: Duration = Duration::from_micros(500);
 
 /// Runs `work` with room for the deepest specs and values that the limits allow.
-pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    thread::scope(|scope| join(spawn(scope, work)))
+pub fn with_deep_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::grow(STACK_BYTES, work)
 }
 
 fn spawn<'s, T: Send + 's>(

@@ -75,7 +75,8 @@ impl Change {
 pub(super) fn edits(program: &Program, sources: &Sources, watchlist: &Watchlist, function: &Function) -> Vec<Edit> {
     let mut editor = Editor { program, sources, watchlist, seen: 0, at: (0, None), edits: Vec::new() };
     if let Some(body) = &function.body {
-        editor.whole_body(body, function.result);
+        // A generic function has no value that suits every type.
+        editor.whole_body(body, if function.type_arguments.is_empty() { function.result } else { TypeId::NEVER });
         editor.visit(body, None, None);
     }
     editor.edits

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import gc
-import json
 import os
 import sys
 
-from . import calls, loading, spec
+from . import calls, loading, spec, wire
 from .problems import Blocked, printable, report
 
 TYPE_CHECKING = False
@@ -57,11 +56,10 @@ def serve() -> None:
     gc.set_threshold(100_000)
     sys.setrecursionlimit(4000)
     worker, pid = Worker(), os.getpid()
-    encode = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
     with open(REQUESTS, "rb", buffering=1 << 16) as requests, open(REPLIES, "wb") as replies:
         for line in requests:
-            answer = worker.answer(json.loads(line))
+            answer = worker.answer(wire.read(line))
             if os.getpid() != pid:  # The code forked, and its child came back here.
                 os._exit(0)
-            replies.write(encode(answer).encode() + b"\n")
+            replies.write(wire.write(answer))
             replies.flush()
