@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde_json::{Map, Value as Json};
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::Value as Json;
 use troth_evidence::{Basis, Diagnostic, Origin, Report, Row, Status, Summary, store};
 use troth_library::Value;
 use troth_runtime::json::from_json;
@@ -20,6 +21,30 @@ const LANE: LaneId = LaneId(0);
 /// For each target, the output of each test.
 pub struct Results(BTreeMap<Language, BTreeMap<CheckId, Json>>);
 
+/// An object's keys and values. A map would drop a repeated key in silence.
+struct Entries<T>(Vec<(String, T)>);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Entries<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Entries(Vec::new()))
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Entries<T> {
+    type Value = Self;
+
+    fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut object: A) -> Result<Self, A::Error> {
+        while let Some(entry) = object.next_entry()? {
+            self.0.push(entry);
+        }
+        Ok(self)
+    }
+}
+
 /// Why the outputs do not pass.
 enum Flaw {
     /// They are not one for each call, or not of the calls' types.
@@ -35,14 +60,14 @@ impl Results {
     pub fn read(project: &Project, path: &Path) -> Result<Results, Diagnostic> {
         let invalid = |message: String| Diagnostic::error("invalid-results", message).in_file(path);
         let text = store::read_text(path).map_err(|cause| Diagnostic::unreadable(path, cause))?;
-        let targets: BTreeMap<String, Map<String, Json>> = serde_json::from_str(&text).map_err(|error| {
+        let targets: Entries<Entries<Json>> = serde_json::from_str(&text).map_err(|error| {
             invalid(error.to_string())
                 .with_help(r#"write it like {"python": {"name of a test": "what the call gave"}}"#)
         })?;
         let mut results = BTreeMap::new();
-        for (target, outputs) in targets {
+        for (target, outputs) in targets.0 {
             let known: &mut BTreeMap<_, _> = results.entry(target.parse::<Language>().map_err(invalid)?).or_default();
-            for (key, output) in outputs {
+            for (key, output) in outputs.0 {
                 if known.insert(find_test(&project.program, &key).map_err(invalid)?, output).is_some() {
                     return Err(invalid(format!("{target} has two results for `{key}`")));
                 }

@@ -40,7 +40,7 @@ pub fn findings(rows: &[Row]) -> String {
     let others: Vec<Row> = rows.iter().filter(|row| !is_drift(row)).cloned().collect();
     let mut gaps = Vec::new();
     for row in rows.iter().filter(|row| row.status == Status::Unverified && row.origin != Origin::Model) {
-        let gap = format!("{} is UNVERIFIED where {}", target(row), row.message.as_deref().unwrap_or_default());
+        let gap = format!("{} is UNVERIFIED: {}", target(row), row.message.as_deref().unwrap_or_default());
         gaps.extend((!gaps.contains(&gap)).then_some(gap));
     }
     terminal::failures(&others) + &rows.iter().filter(is_drift).map(drift).collect::<String>() + &terminal::notes(&gaps)

@@ -41,7 +41,7 @@ pub static DIALECT: Dialect = Dialect {
         ("sin_float", "Math.Sin($0)"),
         ("cos_float", "Math.Cos($0)"),
         ("read_float", "double.Parse($0, CultureInfo.InvariantCulture)"),
-        ("shortest_text", "$0.ToString(\"R\", CultureInfo.InvariantCulture)"),
+        ("precise_text", "$0.ToString(\"E40\", CultureInfo.InvariantCulture)"),
         ("fixed_text", "$0.ToString(\"F28\", CultureInfo.InvariantCulture)"),
         ("text_len", "$0.EnumerateRunes().LongCount()"),
         ("text_contains", "$0.Contains($1, StringComparison.Ordinal)"),

@@ -27,7 +27,7 @@ pub static DIALECT: Dialect = Dialect {
         ("pow_float", "math.Pow($0, $1)"),
         ("sin_float", "math.Sin($0)"),
         ("cos_float", "math.Cos($0)"),
-        ("shortest_text", "strconv.FormatFloat($0, 'e', -1, 64)"),
+        ("precise_text", "strconv.FormatFloat($0, 'e', 40, 64)"),
         ("fixed_text", "strconv.FormatFloat($0, 'f', 28, 64)"),
         ("text_len", "int64(utf8.RuneCountInString($0))"),
         ("text_chars", "strings.Split($0, \"\")"),

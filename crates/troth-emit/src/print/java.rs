@@ -39,6 +39,7 @@ pub static DIALECT: Dialect = Dialect {
         ("sin_float", "Math.sin($0)"),
         ("cos_float", "Math.cos($0)"),
         ("read_float", "Double.parseDouble($0)"),
+        ("precise_text", "new BigDecimal($0).toString()"),
         ("text_contains", "$0.contains($1)"),
         ("text_starts_with", "$0.startsWith($1)"),
         ("text_ends_with", "$0.endsWith($1)"),

@@ -39,7 +39,7 @@ pub static DIALECT: Dialect = Dialect {
         ("sin_float", "Math.sin($0)"),
         ("cos_float", "Math.cos($0)"),
         ("read_float", "Number($0)"),
-        ("shortest_text", "$0.toExponential()"),
+        ("precise_text", "$0.toExponential(40)"),
         ("fixed_text", "$0.toFixed(28)"),
         ("text_len", "BigInt(Array.from($0).length)"),
         ("text_chars", "Array.from($0)"),

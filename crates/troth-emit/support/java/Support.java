@@ -1,5 +1,4 @@
 import java.math.BigDecimal;
-import java.math.MathContext;
 import java.math.RoundingMode;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -173,16 +172,6 @@ final class Support {
 
     private static double powFloat(double x, double exponent) {
         return x == 1 || (x == -1 && Double.isInfinite(exponent)) ? 1 : Math.pow(x, exponent);
-    }
-
-    /** Before Java 19, {@code Double.toString} may give a digit too many. */
-    private static String shortestText(double x) {
-        for (int digits = 1; ; digits++) {
-            for (RoundingMode rounding : List.of(RoundingMode.HALF_UP, RoundingMode.UP)) {
-                String text = new BigDecimal(x).round(new MathContext(digits, rounding)).toString();
-                if (Double.parseDouble(text) == x) return text;
-            }
-        }
     }
 
     private static String fixedText(double x) {

@@ -8,6 +8,7 @@ import decimal
 import math
 import re
 from collections.abc import Callable
+from collections.abc import Mapping
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -313,7 +314,7 @@ def _compare_lists(left: list[_T], right: list[_T], compare: Callable[[_T, _T], 
     return len(left) - len(right)
 
 
-def _map_value(entries: dict[_K, _T], key: _K) -> _T:
+def _map_value(entries: Mapping[_K, _T], key: _K) -> _T:
     if key not in entries:
         raise Fault("the map has no such key")
     return entries[key]

@@ -83,7 +83,7 @@ final class Arguments {
 
     private Convert present(Shape shape, Declared type) {
         for (Method of : Members.methods(type.raw(), "of")) {
-            Convert item = decoder(shape, type.resolve(of.getGenericParameterTypes()[0]));
+            Convert item = decoder(shape, type.raw() == Optional.class ? type.argument(0) : type.resolve(of.getParameterTypes()[0]));
             return value -> of.invoke(null, item.apply(value));
         }
         throw mismatch(shape, type);

@@ -1,6 +1,6 @@
 // Builds functions that turn wire values into what the code declares.
 
-import { alternatives, type Declared, isAbsence, labels, type Member, part, tagOf, union, UNKNOWN } from "./declared.mjs";
+import { alternatives, type Declared, isAbsence, type Member, optionFor, part, tagOf, union, UNKNOWN } from "./declared.mjs";
 import { mentions } from "./modules.mjs";
 import { Blocked, OutOfRange } from "./problems.mjs";
 import { conversion, same } from "./scalars.mjs";
@@ -179,8 +179,7 @@ export class Arguments {
 
   private enumeration(shape: EnumShape, options: Declared[], name: string): Convert {
     const makers = shape.variants.map((variant) => {
-      const label = counterpart(spellings(variant), options.flatMap(labels));
-      const found = options.find((option) => label !== undefined && labels(option).includes(label));
+      const found = optionFor(variant, options);
       const maker = found ? this.variant(variant, found) : this.undeclaredVariant(variant, union(options));
       return maker ?? raise(new Blocked(`the variant \`${variant.name}\` of ${shape.name} has no counterpart in ${name}`));
     });

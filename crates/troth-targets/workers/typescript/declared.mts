@@ -1,6 +1,7 @@
 // Resolves the types written in the user's modules, across imports, into what a value must look like.
 
 import { exported, exposed, load, modules } from "./modules.mjs";
+import { counterpart, spellings, type Variant } from "./spec.mjs";
 
 type WrittenMember = { name: string; declared: Written; optional: boolean };
 /** A type as `types.rs` writes it. */
@@ -267,4 +268,10 @@ export function tagOf(declared: Declared): { name: string; literal: Declared } |
 export function labels(declared: Declared): string[] {
   const tag = declared.is === "literal" ? declared : tagOf(declared)?.literal;
   return tag ? [String(tag.value), tag.name, declared.name] : [declared.name];
+}
+
+/** The member of a union that stands for a variant. */
+export function optionFor(variant: Variant, options: Declared[]): Declared | undefined {
+  const label = counterpart(spellings(variant), options.flatMap(labels));
+  return options.find((option) => label !== undefined && labels(option).includes(label));
 }

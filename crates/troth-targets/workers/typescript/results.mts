@@ -1,6 +1,6 @@
 // Builds functions that turn what the code returns into wire values. Declared types only help to tell variants apart.
 
-import { alternatives, type Declared, labels, named, part, tagOf, UNKNOWN } from "./declared.mjs";
+import { alternatives, type Declared, labels, named, optionFor, part, tagOf, UNKNOWN } from "./declared.mjs";
 import { problem, show, Unfit } from "./problems.mjs";
 import { counterpart, describe, isPlain, plain, shapes, spellings, TAGS, tyingKnots } from "./spec.mjs";
 import type { Convert, EnumShape, RecordShape, ScalarKind, Shape, Variant } from "./spec.mjs";
@@ -152,7 +152,7 @@ export class Results {
 
   private enumeration(shape: EnumShape, declared: Declared): Convert {
     const options = alternatives(declared);
-    const matched = shape.variants.map((variant) => options.find((option) => counterpart(spellings(variant), labels(option))));
+    const matched = shape.variants.map((variant) => optionFor(variant, options));
     const tags = [...options.flatMap((option) => tagOf(option)?.name ?? []), ...TAGS];
     const known = new Map<unknown, number>();
     shape.variants.forEach((variant, index) => spellings(variant).forEach((name) => known.set(plain(name), index)));

@@ -1,9 +1,11 @@
 //! The commands, as a user meets them.
 
 mod changed;
+mod conform;
 mod coverage;
 mod diff;
 mod docs;
+mod emit;
 mod frameworks;
 mod gate;
 mod lending;
