@@ -24,7 +24,6 @@ pub static DIALECT: Dialect = Dialect {
         ("remainder_floats", "math.Mod($0, $1)"),
         ("floor_float", "math.Floor($0)"),
         ("sqrt_float", "math.Sqrt($0)"),
-        ("pow_float", "math.Pow($0, $1)"),
         ("sin_float", "math.Sin($0)"),
         ("cos_float", "math.Cos($0)"),
         ("precise_text", "strconv.FormatFloat($0, 'e', 40, 64)"),

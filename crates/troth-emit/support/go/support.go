@@ -226,6 +226,15 @@ func lnFloat(x float64) float64 {
 	return math.Log(x)
 }
 
+// powFloat goes by logarithms where the repeated squaring in math.Pow would lose digits.
+func powFloat(x, exponent float64) float64 {
+	rough := math.Pow(x, exponent)
+	if math.Abs(exponent) < 1000 || math.IsInf(exponent, 0) || math.IsNaN(rough) || math.Abs(x) == 1 {
+		return rough
+	}
+	return math.Copysign(expFloat(exponent*lnFloat(math.Abs(x))), rough)
+}
+
 func readFloat(text string) float64 {
 	nearest, _ := strconv.ParseFloat(text, 64)
 	return nearest
