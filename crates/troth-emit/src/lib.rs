@@ -15,7 +15,7 @@ mod unicode;
 
 use rustc_hash::FxHashMap;
 use troth_sema::program::{FunctionId, FunctionKind, Language, Program, TypeId};
-use troth_syntax::{FileId, Sources};
+use troth_syntax::{FileId, Sources, Span};
 
 use dialect::{Case, Dialect};
 use names::Globals;
@@ -48,6 +48,8 @@ pub struct Module {
     pub functions: Vec<(FunctionId, String)>,
     /// Those that are left out, each with the reason.
     pub refusals: Vec<(FunctionId, String)>,
+    /// Likewise the types, each by where its name is.
+    pub refused_types: Vec<(Span, String)>,
     /// What the fields of each record, and the variants of each enum, are called.
     pub members: FxHashMap<TypeId, Vec<String>>,
     /// Whether a duration is a count of microseconds, for want of a type that holds every one.
@@ -77,9 +79,14 @@ pub fn emit(request: &Request) -> Option<Module> {
         }
     }
     roots.sort_by_key(|&id| program[id].span);
-    let types = lower::declared_in(program, file).into_iter().filter(|&ty| obstacles.of_type(ty).is_none());
-    let types: Vec<_> = types.collect();
-    if types.is_empty() && roots.is_empty() && refusals.is_empty() {
+    let (mut types, mut refused_types) = (Vec::new(), Vec::new());
+    for (name, ty) in lower::declared_in(program, file) {
+        match obstacles.of_type(ty) {
+            Some(reason) => refused_types.push((name, reason)),
+            None => types.push(ty),
+        }
+    }
+    if types.len() + refused_types.len() + roots.len() + refusals.len() == 0 {
         return None;
     }
 
@@ -98,6 +105,7 @@ pub fn emit(request: &Request) -> Option<Module> {
             .map(|(id, made)| (id, qualified(&made.name)))
             .collect(),
         refusals,
+        refused_types,
         members: lowered.members,
         counts_durations: !dialect.has_duration,
     })

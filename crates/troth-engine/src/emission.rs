@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use troth_emit::{LANGUAGES, Module, Request};
 use troth_evidence::{Diagnostic, store};
-use troth_sema::program::{Function, FunctionKind, Language};
-use troth_syntax::FileId;
+use troth_sema::program::Language;
+use troth_syntax::{FileId, Span};
 
 use crate::{Project, Targets};
 
@@ -57,9 +57,13 @@ impl Emission {
         for language in LANGUAGES {
             let specs = chosen().filter(|module| targets.emits(language, module)).map(|module| module.file);
             for (spec, module) in modules(project, language, package, specs) {
-                errors.extend(module.refusals.iter().map(|(function, reason)| {
-                    let function = &project.program[*function];
-                    at(project, function, Diagnostic::error("cannot-emit", refusal(function, language, reason)))
+                let functions = module.refusals.into_iter().map(|(id, reason)| (project.program[id].span, reason));
+                errors.extend(module.refused_types.into_iter().chain(functions).map(|(name, reason)| {
+                    at(
+                        project,
+                        name,
+                        Diagnostic::error("cannot-emit", refusal(project.sources.text(name), language, &reason)),
+                    )
                 }));
                 let path = out.strip_prefix(".").unwrap_or(&out).join(language.name()).join(&module.path);
                 files.push(EmittedFile {
@@ -100,8 +104,8 @@ pub(crate) fn write_if_changed(path: &Path, text: &str) -> Result<(), Diagnostic
     store::write(path, text.as_bytes()).map_err(|cause| Diagnostic::unwritable(path, cause))
 }
 
-pub(crate) fn refusal(function: &Function, language: Language, reason: &str) -> String {
-    format!("`{}` cannot be emitted as {}: {reason}", function.name, language.name())
+pub(crate) fn refusal(name: &str, language: Language, reason: &str) -> String {
+    format!("`{name}` cannot be emitted as {}: {reason}", language.name())
 }
 
 /// A module for each of these specs that declares something.
@@ -132,24 +136,21 @@ pub(crate) fn modules(
     specs.filter_map(emit).collect()
 }
 
+/// The functions that have no code to emit.
 fn left_out(project: &Project) -> Vec<Diagnostic> {
-    let is_bodiless = |function: &&Function| {
-        function.body.is_none() && function.kind == FunctionKind::Function && project.is_chosen(function.span.file)
+    let functions = &project.program.functions;
+    let bodiless =
+        functions.iter().filter(|function| function.body.is_none()).map(|function| (function.span, "has no body"));
+    let generic = project.program.modules.iter().flat_map(|module| &module.generic_functions);
+    let unused = generic.filter(|&&name| functions.iter().all(|function| function.span != name));
+    let all = bodiless.chain(unused.map(|&name| (name, "is generic and nothing calls it")));
+    let warning = |(name, reason): (Span, &str)| {
+        let message = format!("`{}` {reason}, so it is left out", project.sources.text(name));
+        at(project, name, Diagnostic::warning("not-emitted", message))
     };
-    let warning = |function: &Function| {
-        at(
-            project,
-            function,
-            Diagnostic::warning("not-emitted", format!("`{}` has no body, so it is left out", function.name)),
-        )
-    };
-    project.program.functions.iter().filter(is_bodiless).map(warning).collect()
+    all.filter(|(name, _)| project.is_chosen(name.file)).map(warning).collect()
 }
 
-fn at(project: &Project, function: &Function, diagnostic: Diagnostic) -> Diagnostic {
-    Diagnostic {
-        file: Some(project.sources.name(function.span.file)),
-        line: Some(project.sources.line(function.span)),
-        ..diagnostic
-    }
+fn at(project: &Project, place: Span, diagnostic: Diagnostic) -> Diagnostic {
+    Diagnostic { file: Some(project.sources.name(place.file)), line: Some(project.sources.line(place)), ..diagnostic }
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use troth_library::Text;
 use troth_sema::program::{self as sema, EnumKind, Program, TypeId};
-use troth_syntax::FileId;
+use troth_syntax::{FileId, Span};
 
 use super::{Lowerer, Origin};
 use crate::code::{Declaration, Field, Form, Type, Variant};
@@ -14,8 +14,8 @@ const ORDINALS: [&str; 6] = ["first", "second", "third", "fourth", "fifth", "six
 /// A name that is made from other types' names is cut off here.
 const LONGEST_NAME: usize = 60;
 
-/// The records and enums that a file declares and that are not generic, in its order.
-pub fn declared_in(program: &Program, file: FileId) -> Vec<TypeId> {
+/// The records and enums that a file declares and that are not generic, in the order of their names' places.
+pub fn declared_in(program: &Program, file: FileId) -> Vec<(Span, TypeId)> {
     let placed = (0..).map(TypeId).zip(&program.types).filter_map(|(id, ty)| match ty {
         sema::Type::Record(record) if record.type_arguments.is_empty() => Some((record.span, id)),
         sema::Type::Enum(declared) if declared.type_arguments.is_empty() => Some((declared.span?, id)),
@@ -23,7 +23,7 @@ pub fn declared_in(program: &Program, file: FileId) -> Vec<TypeId> {
     });
     let mut placed: Vec<_> = placed.filter(|(span, _)| span.file == file).collect();
     placed.sort();
-    placed.into_iter().map(|(_, id)| id).collect()
+    placed
 }
 
 impl Lowerer<'_> {

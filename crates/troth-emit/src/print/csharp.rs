@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use troth_sema::program::Literal;
 
 use super::writer::{Level, Printed, Writer, atom, float, number};
-use super::{Layout, Page, Syntax, commas, field_types, paragraphs, text};
+use super::{Layout, Page, Syntax, commas, field_types, paragraphs, text, type_first};
 use crate::code::{Declaration, Expr, Field, Form, Kind, Type, Unit, VariableId};
 use crate::dialect::{Case, Dialect, Key, Operators, Regex};
 use crate::support::Library;
@@ -118,10 +118,6 @@ fn operators(_: &Unit, ty: &Type) -> Operators {
 
 struct CSharp;
 
-fn parameter(name: &str, ty: &str) -> String {
-    format!("{ty} {name}")
-}
-
 fn is_struct(page: &Page, ty: &Type) -> bool {
     match ty {
         Type::String | Type::Bytes | Type::List(_) | Type::Set(_) | Type::Map(..) => false,
@@ -138,7 +134,7 @@ fn record(page: &Page, name: &str, fields: &[Field]) -> String {
     let docs = fields
         .iter()
         .filter_map(|field| Some(markup(field.doc.as_ref()?, &format!("<param name=\"{}\">", field.name), "</param>")));
-    let parameters = commas(fields.iter().map(|field| parameter(&field.name, &page.ty(&field.ty))));
+    let parameters = commas(fields.iter().map(|field| type_first(&field.name, &page.ty(&field.ty))));
     format!("{}public sealed record {name}({parameters})", docs.collect::<String>())
 }
 
@@ -208,7 +204,7 @@ impl Syntax for CSharp {
     fn signature(&self, w: &Writer) -> String {
         let (function, access) = (w.function, if w.function.is_public { "public" } else { "private" });
         let result = if function.result == Type::Unit { "void".into() } else { w.page.ty(&function.result) };
-        format!("{access} static {result} {}({})", function.name, w.parameters(&function.parameters, parameter))
+        format!("{access} static {result} {}({})", function.name, w.parameters(&function.parameters, type_first))
     }
 
     fn constant(&self, w: &Writer, value: &Expr) -> String {
@@ -260,23 +256,11 @@ impl Syntax for CSharp {
         }
     }
 
-    fn declare(&self, w: &Writer, id: VariableId, value: Option<&Expr>) -> String {
-        let value = value.map(|value| match (&value.kind, &value.ty) {
-            (Kind::Collection(items), _) => format!(" = [{}]", w.all(items)),
-            _ => format!(" = {}", w.expr(value)),
-        });
-        parameter(w.name(id), &w.type_of(id)) + &value.unwrap_or_default()
-    }
-
     fn for_each(&self, w: &Writer, item: VariableId, list: &Expr) -> String {
-        format!("foreach ({} in {})", w.parameters(&[item], parameter), w.expr(list))
-    }
-
-    fn count(&self, w: &Writer, item: VariableId, bounds: [&Expr; 2], inclusive: bool) -> String {
-        format!("for (long {})", w.counting(item, format!("= {}", w.expr(bounds[0])), bounds, inclusive))
+        format!("foreach ({} in {})", w.parameters(&[item], type_first), w.expr(list))
     }
 
     fn closure(&self, w: &Writer, name: VariableId, parameters: &[VariableId], _: &[VariableId]) -> String {
-        format!("{} = ({}) =>", w.parameters(&[name], parameter), w.names(parameters))
+        format!("{} = ({}) =>", w.parameters(&[name], type_first), w.names(parameters))
     }
 }

@@ -93,8 +93,7 @@ fn result(page: &Page, ty: &Type) -> String {
 
 /// A function literal up to its body.
 fn literal(w: &Writer, ty: &Type, parameters: &[VariableId]) -> String {
-    let Form::Function(gives) = &w.page.declared(ty).form else { unreachable!("it is a function") };
-    format!("func({}){}", w.parameters(parameters, parameter), result(w.page, gives))
+    format!("func({}){}", w.parameters(parameters, parameter), result(w.page, w.page.result_of(ty)))
 }
 
 /// Names in one column, and what follows them in another.

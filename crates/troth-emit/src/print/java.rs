@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use troth_sema::program::{BinaryOp, Literal};
 
 use super::writer::{Level, Printed, Writer, atom, float, number};
-use super::{Layout, Page, Syntax, commas, indented, paragraphs, text};
+use super::{Layout, Page, Syntax, commas, indented, paragraphs, text, type_first};
 use crate::code::{Callee, Declaration, Expr, Field, Form, Kind, Type, VariableId};
 use crate::dialect::{Case, Dialect, Key, Operators, Regex};
 use crate::support::Library;
@@ -120,10 +120,6 @@ fn escape(code: u32) -> String {
         .collect()
 }
 
-fn parameter(name: &str, ty: &str) -> String {
-    format!("{ty} {name}")
-}
-
 fn boxed(page: &Page, ty: &Type) -> String {
     match ty {
         Type::Bool => "Boolean".into(),
@@ -138,7 +134,7 @@ fn result(page: &Page, ty: &Type) -> String {
 }
 
 fn components(page: &Page, fields: &[Field]) -> String {
-    let each = fields.iter().map(|field| page.doc(&field.doc) + &parameter(&field.name, &page.ty(&field.ty)));
+    let each = fields.iter().map(|field| page.doc(&field.doc) + &type_first(&field.name, &page.ty(&field.ty)));
     if fields.iter().all(|field| field.doc.is_none()) {
         return commas(each);
     }
@@ -222,7 +218,7 @@ impl Syntax for Java {
             "{access} static {} {}({})",
             result(w.page, &function.result),
             function.name,
-            w.parameters(&function.parameters, parameter)
+            w.parameters(&function.parameters, type_first)
         )
     }
 
@@ -297,19 +293,11 @@ impl Syntax for Java {
         }
     }
 
-    fn declare(&self, w: &Writer, id: VariableId, value: Option<&Expr>) -> String {
-        parameter(w.name(id), &w.type_of(id)) + &value.map(|value| format!(" = {}", w.expr(value))).unwrap_or_default()
-    }
-
     fn for_each(&self, w: &Writer, item: VariableId, list: &Expr) -> String {
-        format!("for ({} : {})", w.parameters(&[item], parameter), w.expr(list))
-    }
-
-    fn count(&self, w: &Writer, item: VariableId, bounds: [&Expr; 2], inclusive: bool) -> String {
-        format!("for (long {})", w.counting(item, format!("= {}", w.expr(bounds[0])), bounds, inclusive))
+        format!("for ({} : {})", w.parameters(&[item], type_first), w.expr(list))
     }
 
     fn closure(&self, w: &Writer, name: VariableId, parameters: &[VariableId], _: &[VariableId]) -> String {
-        format!("{} = ({}) ->", w.parameters(&[name], parameter), w.names(parameters))
+        format!("{} = ({}) ->", w.parameters(&[name], type_first), w.names(parameters))
     }
 }

@@ -33,7 +33,7 @@ pub struct Layout {
     pub comment: &'static str,
 }
 
-/// Each method gives text with no line break at its end.
+/// Each method gives text with no line break at its end. Those that have a body give what Java and C# share.
 pub trait Syntax: Sync {
     fn layout(&self) -> Layout;
     fn file(&self, page: &Page) -> String;
@@ -47,9 +47,14 @@ pub trait Syntax: Sync {
     fn constant(&self, writer: &Writer, value: &Expr) -> String;
     /// `None` where the writer's own way is right.
     fn expr(&self, writer: &Writer, expr: &Expr) -> Option<Printed>;
-    fn declare(&self, writer: &Writer, id: VariableId, value: Option<&Expr>) -> String;
+    fn declare(&self, writer: &Writer, id: VariableId, value: Option<&Expr>) -> String {
+        writer.parameters(&[id], type_first)
+            + &value.map(|value| format!(" = {}", writer.expr(value))).unwrap_or_default()
+    }
     fn for_each(&self, writer: &Writer, item: VariableId, list: &Expr) -> String;
-    fn count(&self, writer: &Writer, item: VariableId, bounds: [&Expr; 2], inclusive: bool) -> String;
+    fn count(&self, writer: &Writer, item: VariableId, bounds: [&Expr; 2], inclusive: bool) -> String {
+        format!("for (long {})", writer.counting(item, format!("= {}", writer.expr(bounds[0])), bounds, inclusive))
+    }
     /// A closure with a name, up to its body.
     fn closure(&self, writer: &Writer, name: VariableId, parameters: &[VariableId], captures: &[VariableId]) -> String;
     fn throw(&self, exception: &str, message: String) -> String {
@@ -88,6 +93,14 @@ impl Page<'_> {
 
     fn declared(&self, ty: &Type) -> &Declaration {
         self.unit.declaration(ty).expect("the type is a declared one")
+    }
+
+    fn result_of(&self, function: &Type) -> &Type {
+        if let Form::Function(result) = &self.declared(function).form {
+            result
+        } else {
+            unreachable!("it is a function")
+        }
     }
 
     /// The name of what `new` would make.
@@ -129,6 +142,14 @@ impl Page<'_> {
         let members = constants.iter().chain(&model).map(|member| indented(member, indent)).chain(support);
         format!("{heading}\n{}\n}}\n", members.collect::<Vec<_>>().join("\n\n"))
     }
+}
+
+fn annotated(name: &str, ty: &str) -> String {
+    format!("{name}: {ty}")
+}
+
+fn type_first(name: &str, ty: &str) -> String {
+    format!("{ty} {name}")
 }
 
 fn field_types(fields: &[Field]) -> impl Iterator<Item = &Type> {

@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use troth_sema::program::{BinaryOp, Literal};
+use troth_sema::program::Literal;
 
 use super::writer::{Level, Printed, Writer, atom, float, number};
-use super::{Layout, Page, Syntax, commas, field_types, indented, lines, paragraphs, text};
+use super::{Layout, Page, Syntax, annotated, commas, field_types, indented, lines, paragraphs, text};
 use crate::code::{Declaration, Expr, Field, Form, Kind, Type, Unit, VariableId};
 use crate::dialect::{Case, Dialect, Key, Operators, Regex};
 use crate::support::Library;
@@ -103,17 +103,13 @@ fn operators(unit: &Unit, ty: &Type) -> Operators {
 
 struct Python;
 
-fn parameter(name: &str, ty: &str) -> String {
-    format!("{name}: {ty}")
-}
-
 fn class(heading: String, doc: String, members: String) -> String {
     let body = paragraphs([doc.trim_end().into(), members], "\n\n");
     format!("{heading}:\n{}", indented(if body.trim().is_empty() { "pass" } else { &body }, "    "))
 }
 
 fn dataclass(page: &Page, name: &str, doc: String, fields: &[Field]) -> String {
-    let field = |field: &Field| format!("{}\n{}", parameter(&field.name, &page.ty(&field.ty)), page.doc(&field.doc));
+    let field = |field: &Field| format!("{}\n{}", annotated(&field.name, &page.ty(&field.ty)), page.doc(&field.doc));
     class(
         format!("@dataclass(frozen=True)\nclass {name}"),
         doc,
@@ -194,7 +190,7 @@ impl Syntax for Python {
         format!(
             "def {}({}) -> {}",
             function.name,
-            w.parameters(&function.parameters, parameter),
+            w.parameters(&function.parameters, annotated),
             w.page.ty(&function.result)
         )
     }
@@ -216,8 +212,7 @@ impl Syntax for Python {
                 Level::Loose,
             )),
             (Kind::Not(operand), _) => Some((format!("not {}", w.operand(operand, Level::Sum)), Level::Negation)),
-            (Kind::Binary(BinaryOp::And, both), _) => Some(w.binary(BinaryOp::And, "and", both)),
-            (Kind::Binary(BinaryOp::Or, both), _) => Some(w.binary(BinaryOp::Or, "or", both)),
+            (Kind::Binary(op, both), _) => Some(w.binary(*op, op.symbol(), both)),
             (Kind::Conditional(three), _) => {
                 let [condition, then] = [&three[0], &three[1]].map(|part| w.operand(part, Level::Or));
                 Some((format!("{then} if {condition} else {}", w.expr(&three[2])), Level::Loose))
@@ -258,7 +253,7 @@ impl Syntax for Python {
             (Kind::Collection(_), _) => " = {}".into(),
             _ => format!(" = {}", w.expr(value)),
         });
-        parameter(w.name(id), &w.type_of(id)) + &value.unwrap_or_default()
+        annotated(w.name(id), &w.type_of(id)) + &value.unwrap_or_default()
     }
 
     fn for_each(&self, w: &Writer, item: VariableId, list: &Expr) -> String {
@@ -277,12 +272,10 @@ impl Syntax for Python {
 
     /// A later turn of a loop would change what it captured, so there it takes those values as defaults.
     fn closure(&self, w: &Writer, name: VariableId, parameters: &[VariableId], captures: &[VariableId]) -> String {
-        let Form::Function(result) = &w.page.declared(&w.variable(name).ty).form else {
-            unreachable!("it is a function")
-        };
+        let result = w.page.result_of(&w.variable(name).ty);
         let pinned =
             w.parameters(if w.is_in_loop { captures } else { &[] }, |name, ty| format!("{name}: {ty} = {name}"));
-        let all = commas([w.parameters(parameters, parameter), pinned].into_iter().filter(|part| !part.is_empty()));
+        let all = commas([w.parameters(parameters, annotated), pinned].into_iter().filter(|part| !part.is_empty()));
         format!("def {}({all}) -> {}", w.name(name), w.page.ty(result))
     }
 

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use troth_sema::program::{BinaryOp, Literal};
 
 use super::writer::{Level, Printed, Writer, at_least, atom, float, number};
-use super::{Layout, Page, Syntax, commas, field_types, indented, lines, paragraphs, text};
+use super::{Layout, Page, Syntax, annotated, commas, field_types, indented, lines, paragraphs, text};
 use crate::code::{Declaration, Expr, Field, Form, Kind, Type, VariableId};
 use crate::dialect::{Case, Dialect, Key, Operators, Regex};
 use crate::support::Library;
@@ -102,10 +102,6 @@ fn quoted(words: &str) -> String {
     text::quoted(words, false, escape)
 }
 
-fn parameter(name: &str, ty: &str) -> String {
-    format!("{name}: {ty}")
-}
-
 fn result(page: &Page, ty: &Type) -> String {
     if *ty == Type::Unit { "void".into() } else { page.ty(ty) }
 }
@@ -178,7 +174,7 @@ impl Syntax for TypeScript {
                     Form::Tuple => format!("[{}]", page.types(field_types(&variants[0].fields))),
                     Form::Function(gives) => {
                         let parameters =
-                            variants[0].fields.iter().map(|field| parameter(&field.name, &page.ty(&field.ty)));
+                            variants[0].fields.iter().map(|field| annotated(&field.name, &page.ty(&field.ty)));
                         format!("({}) => {}", commas(parameters), result(page, gives))
                     }
                     _ => name.clone(),
@@ -213,7 +209,7 @@ impl Syntax for TypeScript {
         format!(
             "{export}function {}({}): {}",
             function.name,
-            w.parameters(&function.parameters, parameter),
+            w.parameters(&function.parameters, annotated),
             result(w.page, &function.result)
         )
     }
@@ -299,7 +295,7 @@ impl Syntax for TypeScript {
             _ => w.expr(value),
         });
         let (keyword, declared) =
-            (if w.variable(id).is_reassigned { "let" } else { "const" }, parameter(w.name(id), &w.type_of(id)));
+            (if w.variable(id).is_reassigned { "let" } else { "const" }, annotated(w.name(id), &w.type_of(id)));
         format!("{keyword} {declared}{}", value.map(|value| format!(" = {value}")).unwrap_or_default())
     }
 
@@ -313,9 +309,7 @@ impl Syntax for TypeScript {
     }
 
     fn closure(&self, w: &Writer, name: VariableId, parameters: &[VariableId], _: &[VariableId]) -> String {
-        let Form::Function(gives) = &w.page.declared(&w.variable(name).ty).form else {
-            unreachable!("it is a function")
-        };
-        format!("const {} = ({}): {} =>", w.name(name), w.parameters(parameters, parameter), result(w.page, gives))
+        let gives = w.page.result_of(&w.variable(name).ty);
+        format!("const {} = ({}): {} =>", w.name(name), w.parameters(parameters, annotated), result(w.page, gives))
     }
 }

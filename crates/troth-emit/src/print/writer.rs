@@ -228,7 +228,9 @@ impl<'a> Writer<'a> {
             }
             Kind::Not(operand) => (format!("!{}", self.operand(operand, Level::Prefix)), Level::Prefix),
             Kind::Negate(operand) => (format!("-{}", self.operand(operand, Level::Atom)), Level::Prefix),
-            Kind::Binary(op, both) => self.binary(*op, symbol(*op), both),
+            Kind::Binary(BinaryOp::And, both) => self.binary(BinaryOp::And, "&&", both),
+            Kind::Binary(BinaryOp::Or, both) => self.binary(BinaryOp::Or, "||", both),
+            Kind::Binary(op, both) => self.binary(*op, op.symbol(), both),
             Kind::Conditional(three) => {
                 let [condition, then] = [&three[0], &three[1]].map(|part| self.operand(part, Level::Or));
                 (format!("{condition} ? {then} : {}", self.expr(&three[2])), Level::Loose)
@@ -282,22 +284,5 @@ impl<'a> Writer<'a> {
             _ => Level::Atom,
         };
         (text, level)
-    }
-}
-
-fn symbol(op: BinaryOp) -> &'static str {
-    match op {
-        BinaryOp::Add => "+",
-        BinaryOp::Subtract => "-",
-        BinaryOp::Multiply => "*",
-        BinaryOp::Equal => "==",
-        BinaryOp::NotEqual => "!=",
-        BinaryOp::Less => "<",
-        BinaryOp::LessOrEqual => "<=",
-        BinaryOp::Greater => ">",
-        BinaryOp::GreaterOrEqual => ">=",
-        BinaryOp::And => "&&",
-        BinaryOp::Or => "||",
-        BinaryOp::Divide | BinaryOp::Remainder | BinaryOp::Implies => unreachable!("lowering leaves no {op:?}"),
     }
 }

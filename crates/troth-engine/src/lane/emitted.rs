@@ -132,7 +132,7 @@ impl Translation {
             let has_model =
                 |id: FunctionId| program.reached_from([id]).iter().all(|&part| program[part].body.is_some());
             for (id, reason) in module.refusals.iter().filter(|(id, _)| has_model(*id)) {
-                self.refused.insert(*id, emission::refusal(&program[*id], language, reason));
+                self.refused.insert(*id, emission::refusal(&program[*id].name, language, reason));
             }
             for (id, name) in module.functions.iter().filter(|(id, _)| program[*id].kind != FunctionKind::Constant) {
                 let function = &program[*id];

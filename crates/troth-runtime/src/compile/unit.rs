@@ -51,6 +51,8 @@ impl<'p> Compiler<'_, '_, 'p> {
         let is_external = self.flavor.lane.is_some_and(|lane| self.source.externals.contains(&(self.function, lane)));
         match &function.body {
             _ if is_external => self.request(&code.parameters, result.unwrap_or(UNIT_RESULT)),
+            // The rules' own type may be `()`, which would drop the name.
+            Some(body) if self.flavor.rule_name => self.at(body.span, |this| this.statement_or_value(body, result)),
             Some(body) => self.compile(body, result),
             None => self.stop(Stop::NoBody(self.function)),
         }

@@ -17,7 +17,7 @@ pub use function::{Condition, ConditionKind, Counting, Function, FunctionId, Fun
 pub use reach::Seen;
 pub use types::{Enum, EnumKind, Field, Record, Type, TypeId, Variant};
 
-use troth_syntax::FileId;
+use troth_syntax::{FileId, Span};
 
 #[derive(Clone, Debug, Default)]
 pub struct Program {
@@ -39,6 +39,8 @@ pub struct Module {
     pub imports: Vec<FileId>,
     /// From `targets`.
     pub targets: Vec<Language>,
+    /// Where each one's name is. One that nothing calls has no [`Function`].
+    pub generic_functions: Vec<Span>,
 }
 
 impl Program {

@@ -60,7 +60,7 @@ pub(crate) fn describe<'a>(context: &mut Context<'a>, files: &[File<'a>], progra
         let mut imports: Vec<_> = file.imports.iter().map(|(_, module, _)| FileId(module.0)).collect();
         imports.sort_unstable();
         imports.dedup();
-        let mut module = Module { file: file.id, imports, targets: Vec::new() };
+        let mut module = Module { file: file.id, imports, targets: Vec::new(), generic_functions: Vec::new() };
         file.items.iter().for_each(|item| describe_item(context, item, &mut module, program));
         program.modules.push(module);
     }
@@ -88,6 +88,9 @@ fn describe_item(context: &mut Context, item: &tree::Item, module: &mut Module, 
                 text: text.text.into(),
                 span: item.span,
             });
+        }
+        ItemKind::Function(function) if !function.generics.is_empty() => {
+            module.generic_functions.push(function.name.span)
         }
         ItemKind::Targets(names) => {
             for language in names.iter().filter_map(|name| context.language(*name)) {

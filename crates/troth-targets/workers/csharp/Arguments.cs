@@ -31,6 +31,7 @@ sealed class Arguments(bool isTolerant)
         return present != null ? For(shape, present) : shape.Kind switch
         {
             "list" or "set" or "map" => Collection(shape, type),
+            "tuple" when Members.Stored(type) is [.., "Rest"] && shape.Parts.Count > 7 => LongTuple(shape, type),
             "tuple" when Members.Stored(type).Count >= shape.Parts.Count => Construction(shape, Members.Stored(type)[..shape.Parts.Count], type),
             "record" when Members.IsOwn(type) => Construction(shape, shape.FieldNames, type),
             "enum" => Enumeration(shape, type),
@@ -63,6 +64,16 @@ sealed class Arguments(bool isTolerant)
         MethodInfo? range = type.Assembly.GetType($"{type.Namespace}.{type.Name.Split('`')[0]}")?.GetMethods()
             .FirstOrDefault(method => method.Name == "CreateRange" && method.GetParameters().Length == 1)?.MakeGenericMethod(parts);
         return range == null ? null : wire => range.Invoke(null, [Items(wire)]);
+    }
+
+    /// <summary>From its eighth item on, a tuple keeps its items in another.</summary>
+    Decoder LongTuple(Shape shape, Type type)
+    {
+        Shape nested = new(), rest = new();
+        rest.Parts.AddRange(shape.Parts[7..]);
+        nested.Parts.AddRange([.. shape.Parts[..7], rest]);
+        Decoder decode = Construction(nested, Members.Stored(type), type);
+        return wire => decode((List<object?>)[.. ((List<object?>)wire!)[..7], ((List<object?>)wire!)[7..]]);
     }
 
     /// <summary>Uses the constructor that takes the most of the values, and assigns the rest.</summary>

@@ -1,4 +1,5 @@
 using System.Reflection;
+using System.Runtime.CompilerServices;
 
 namespace Troth.Worker;
 
@@ -21,5 +22,7 @@ static class Members
         member is PropertyInfo property ? property.GetValue(holder) : ((FieldInfo)member).GetValue(holder);
 
     /// <summary>All that a value stores, in order.</summary>
-    public static List<object?> Held(object value) => [.. value.GetType().GetFields(Instance).Select(field => field.GetValue(value))];
+    public static List<object?> Held(object value) => value is ITuple tuple
+        ? [.. Enumerable.Range(0, tuple.Length).Select(index => tuple[index])]
+        : [.. value.GetType().GetFields(Instance).Select(field => field.GetValue(value))];
 }

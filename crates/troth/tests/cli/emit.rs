@@ -81,11 +81,12 @@ fn what_a_language_cannot_say_is_named() {
          pub fn plain(on: Bool) -> Bool { not on }\n\
          fn rate() -> Int\n\
          pub fn twice() -> Int { rate() * 2 }\n\
-         test \"fits\" { assert fits(\"a\", \"a+\") }",
+         test \"fits\" { assert fits(\"a\", \"a+\") }\n\
+         type Odd { reals: Set[Float] }",
     )]);
     let mut run = folder.troth("emit --target python").exits(2);
     for (line, message) in
-        [(1, "~`fits` cannot be emitted"), (2, "~cannot hold a list"), (5, "~`rate`, which has no body")]
+        [(1, "~`fits` cannot be emitted"), (2, "~cannot hold a list"), (5, "~`rate`, which has no body"), (7, "~`Odd`")]
     {
         run = run.reports(json!({"diagnostics": {"any": {"code": "cannot-emit", "line": line, "message": message}}}));
     }
@@ -99,9 +100,15 @@ fn what_a_language_cannot_say_is_named() {
 }
 
 #[test]
-fn a_function_with_no_body_is_left_out_with_a_warning() {
-    let folder = Folder::with(&[("fees.troth", &format!("{FEES}fn rate() -> Int"))]);
-    folder.troth("emit --target ts").exits(0).reports(json!({"diagnostics": {"any": {"code": "not-emitted"}}}));
+fn a_function_with_no_code_is_left_out_with_a_warning() {
+    let folder =
+        Folder::with(&[("fees.troth", &format!("{FEES}fn rate() -> Int\npub fn same[T](value: T) -> T {{ value }}"))]);
+    let warning = |message: &str| json!({"diagnostics": {"any": {"code": "not-emitted", "message": message}}});
+    folder
+        .troth("emit --target ts")
+        .exits(0)
+        .reports(warning("~`rate` has no body"))
+        .reports(warning("~`same` is generic"));
 }
 
 #[test]

@@ -218,7 +218,7 @@ impl Editor<'_> {
 
     fn binary(&mut self, expr: &Expr, op: BinaryOp, [left, right]: [&Expr; 2], parent: Option<&Expr>) {
         use BinaryOp::*;
-        let Some(span) = self.between(left.span, right.span, symbol(op)) else { return };
+        let Some(span) = self.between(left.span, right.span, op.symbol()) else { return };
         let others: &[BinaryOp] = match op {
             Less => &[LessOrEqual, GreaterOrEqual],
             LessOrEqual => &[Less, Greater],
@@ -246,10 +246,10 @@ impl Editor<'_> {
             let is_under_logic =
                 parent.is_some_and(|parent| is_logical(parent) || matches!(parent.kind, ExprKind::Unary { .. }));
             if !is_logical(expr) || !(is_under_logic || is_logical(left) || is_logical(right)) {
-                self.add(Change::Operator(other), span, symbol(other));
+                self.add(Change::Operator(other), span, other.symbol());
             } else {
                 // The new operator binds otherwise than the old.
-                let joined = format!("{} {} {}", self.bracketed(left), symbol(other), self.bracketed(right));
+                let joined = format!("{} {} {}", self.bracketed(left), other.symbol(), self.bracketed(right));
                 self.add(
                     Change::Operator(other),
                     expr.span,
@@ -328,23 +328,4 @@ impl Editor<'_> {
 
 fn neighbours(int: i64) -> impl Iterator<Item = i64> {
     [int.checked_add(1), int.checked_sub(1)].into_iter().flatten()
-}
-
-fn symbol(op: BinaryOp) -> &'static str {
-    match op {
-        BinaryOp::Add => "+",
-        BinaryOp::Subtract => "-",
-        BinaryOp::Multiply => "*",
-        BinaryOp::Divide => "/",
-        BinaryOp::Remainder => "%",
-        BinaryOp::Equal => "==",
-        BinaryOp::NotEqual => "!=",
-        BinaryOp::Less => "<",
-        BinaryOp::LessOrEqual => "<=",
-        BinaryOp::Greater => ">",
-        BinaryOp::GreaterOrEqual => ">=",
-        BinaryOp::And => "and",
-        BinaryOp::Or => "or",
-        BinaryOp::Implies => "implies",
-    }
 }
