@@ -5,14 +5,18 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import mutation, proofs, properties, startup
+from . import mutation, native, proofs, properties, startup
 from .table import Line, show
 
 # Each is given an empty folder to work in.
 WORKLOADS: dict[str, Callable[[Path], Iterator[Line]]] = {
     "startup": startup.small_and_large,
     "rerun": startup.rerun,
-    "model": properties.on_the_model,
+    "model": properties.on_all_cores,
+    "thread": properties.on_one_thread,
+    "compute": native.compute,
+    "fuzz": native.fuzz,
+    "needles": native.needles,
     "python": properties.on_python,
     "typescript": properties.on_typescript,
     "prove": proofs.beside_z3,

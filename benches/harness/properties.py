@@ -61,9 +61,16 @@ def compare(ours: Runner, peers: dict[str, Runner]) -> Iterator[Line]:
             yield Line(workload, str(rate), f"{name}: {other}", f"{rounded(ratio)} times its rate")
 
 
-def on_the_model(folder: Path) -> Iterator[Line]:
-    peers: dict[str, Runner] = {name: partial(peer, [RUST_PEERS / name], folder) for name in ("proptest", "quickcheck")}
-    return compare(partial(troth, [SOURCES / "model.troth", "--jobs", "1"], folder), peers)
+def rust_peers(folder: Path) -> dict[str, Runner]:
+    return {name: partial(peer, [RUST_PEERS / name], folder) for name in ("proptest", "quickcheck")}
+
+
+def on_one_thread(folder: Path) -> Iterator[Line]:
+    return compare(partial(troth, [SOURCES / "model.troth", "--jobs", "1"], folder), rust_peers(folder))
+
+
+def on_all_cores(folder: Path) -> Iterator[Line]:
+    return compare(partial(troth, [SOURCES / "model.troth"], folder), rust_peers(folder))
 
 
 def on_python(folder: Path) -> Iterator[Line]:

@@ -1,6 +1,6 @@
 //! What a run tells whoever watches it.
 
-use troth_evidence::Row;
+use troth_evidence::{Fuzzing, Row};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Event<'a> {
@@ -16,6 +16,8 @@ pub enum Event<'a> {
     Finished(&'a Row),
     /// A mutant has been tried. Mutants are planned as checks are.
     Mutated,
+    /// How far the fuzzing of a check has got.
+    Fuzzed(Fuzzing),
 }
 
 /// Called from every thread of the run.

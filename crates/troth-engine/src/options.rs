@@ -2,6 +2,7 @@
 
 use std::num::NonZero;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use troth_evidence::Kind;
 use troth_sema::program::{Language, Module};
@@ -25,6 +26,9 @@ pub struct Options {
     pub jobs: Option<NonZero<usize>>,
     /// Puts the solver to work on the model, and analyses decisions.
     pub proves: bool,
+    /// How long to fuzz, in all.
+    pub fuzzes_for: Option<Duration>,
+    pub fails_fast: bool,
     /// Notes what the checks reach in the model, for mutation, MC/DC, coverage and assurance.
     pub surveys: bool,
     /// Takes none of the solver's answers from disk.

@@ -15,5 +15,5 @@ pub mod strength;
 mod tool;
 
 pub use report::{Diagnostic, Exit, Report, Summary};
-pub use row::{Inputs, Kind, MODEL, Origin, Place, Row, Verification};
+pub use row::{Fuzzing, Inputs, Kind, MODEL, Origin, Place, Row, Verification};
 pub use status::{Basis, Status};

@@ -66,9 +66,28 @@ pub struct Row {
     pub assumes: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fuzzing: Option<Fuzzing>,
+    /// The other ways in which fuzzing made it fail.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<Row>,
     /// In a run that is narrowed to a change.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub selected_because: Option<String>,
+}
+
+/// What the fuzzing of a check's model came to.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Fuzzing {
+    pub runs: u64,
+    /// The runs that neither failed nor were rejected.
+    pub held: u64,
+    pub edges: u64,
+    pub crashes: u64,
+    pub timeouts: u64,
+    pub corpus: u64,
+    pub seconds: f64,
 }
 
 impl Row {

@@ -159,6 +159,19 @@ impl Value {
         Ok(())
     }
 
+    /// The items and characters in it.
+    pub fn size(&self) -> usize {
+        match self {
+            Value::Word(_) | Value::Float(_) | Value::Decimal(_) => 0,
+            Value::Text(text) => text.chars().count(),
+            Value::Bytes(bytes) => bytes.len(),
+            Value::List(list) => list.iter().map(|item| 1 + item.size()).sum(),
+            Value::Set(set) => set.iter().map(|item| 1 + item.size()).sum(),
+            Value::Map(map) => map.iter().map(|(key, item)| 1 + key.size() + item.size()).sum(),
+            Value::Data(_, fields) => fields.iter().map(Value::size).sum(),
+        }
+    }
+
     /// The bytes that this value holds on the heap, not counting what its parts hold.
     #[inline]
     pub fn shallow_size(&self) -> usize {

@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use troth_engine::Event;
 
 use crate::style::{counted, safe};
-use crate::terminal::headline;
+use crate::terminal::{fuzzing, headline};
 
 /// A run shorter than this shows nothing until its report.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -39,6 +39,7 @@ impl Progress {
             Event::Planned { checks } => _ = self.checks.fetch_add(checks as u64, Relaxed),
             Event::Progress { cases } => _ = self.cases.fetch_add(cases, Relaxed),
             Event::Finished(_) | Event::Mutated => _ = self.finished.fetch_add(1, Relaxed),
+            Event::Fuzzed(_) => {}
             Event::Failing(row) => {
                 let cause = row.message.as_deref().and_then(|message| message.lines().next()).unwrap_or_default();
                 *news() += &format!("{}\n  {}\n", headline(row), safe(cause));
@@ -50,7 +51,10 @@ impl Progress {
         let bar = self.bar.get_or_init(new_bar);
         bar.set_length(self.checks.load(Relaxed));
         bar.set_position(self.finished.load(Relaxed));
-        bar.set_message(counted(self.cases.load(Relaxed), "case"));
+        bar.set_message(match event {
+            Event::Fuzzed(figures) => fuzzing(&figures),
+            _ => counted(self.cases.load(Relaxed), "case"),
+        });
         let news = std::mem::take(&mut *news());
         if !news.is_empty() {
             bar.suspend(|| _ = anstream::stderr().write_all(news.as_bytes()));

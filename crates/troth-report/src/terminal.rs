@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use anstyle::Style;
-use troth_evidence::{Basis, Diagnostic, Origin, Place, Row, Status, Summary};
+use troth_evidence::{Basis, Diagnostic, Fuzzing, Origin, Place, Row, Status, Summary};
 
 use crate::style::{self, BAD, BOLD, DIM, GAP, GOOD, columns, counted, number, paint, safe};
 
@@ -25,6 +25,9 @@ pub fn checks(rows: &[Row], is_verbose: bool) -> String {
         let table = columns("  ", &listed.iter().map(|row| cells(row)).collect::<Vec<_>>());
         for (line, row) in table.lines().zip(listed) {
             _ = writeln!(out, "{line}");
+            if let Some(figures) = &row.fuzzing {
+                _ = writeln!(out, "    {}", paint(DIM, format_args!("fuzzed: {}", fuzzing(figures))));
+            }
             if let Some(reason) = &row.selected_because {
                 _ = writeln!(out, "    {}", paint(DIM, format_args!("selected: {}", safe(reason))));
             }
@@ -60,6 +63,11 @@ fn cells(row: &Row) -> Vec<(Style, String)> {
     ]
 }
 
+pub fn fuzzing(Fuzzing { runs, edges, crashes, timeouts, .. }: &Fuzzing) -> String {
+    let crashes = format!("{} {}", number(*crashes), if *crashes == 1 { "crash" } else { "crashes" });
+    [counted(*runs, "run"), counted(*edges, "edge"), crashes, counted(*timeouts, "timeout")].join(", ")
+}
+
 /// Says so when the code that ran was not the user's.
 pub fn target(row: &Row) -> String {
     match row.origin {
@@ -70,7 +78,8 @@ pub fn target(row: &Row) -> String {
 
 /// Each red row in full. A message that was shown already, such as why a file does not load, is not shown again.
 pub fn failures(rows: &[Row]) -> String {
-    let mut red: Vec<_> = rows.iter().filter(|row| row.status.is_red()).collect();
+    let mut red: Vec<_> =
+        rows.iter().flat_map(|row| [row].into_iter().chain(&row.also)).filter(|row| row.status.is_red()).collect();
     red.sort_by_key(|row| row.status);
     let is_same_block =
         |a: &&Row, b: &&Row| (a.status, b.status) == (Status::Blocked, Status::Blocked) && a.message == b.message;

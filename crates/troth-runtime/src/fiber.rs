@@ -6,8 +6,8 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use troth_library::{Fault, Meter, Value};
 
-use crate::heap;
 use crate::op::{Bank, Extent, Register};
+use crate::{Tiering, heap};
 
 /// How many steps run between two measures of memory, which bounds how far past its limit a case can get.
 const STEPS_PER_SLICE: u64 = 1 << 22;
@@ -23,11 +23,12 @@ pub struct Limits {
     #[serde(deserialize_with = "depth_that_fits_the_stack")]
     pub depth: usize,
     pub memory_mb: usize,
+    pub native: Tiering,
 }
 
 impl Default for Limits {
     fn default() -> Limits {
-        Limits { steps: 1_000_000_000, depth: 100_000, memory_mb: 256 }
+        Limits { steps: 1_000_000_000, depth: 100_000, memory_mb: 256, native: Tiering::Hot }
     }
 }
 

@@ -8,7 +8,7 @@ use troth_sema::program::{ConditionKind, Expr, Function, FunctionId, LocalId, Pr
 use troth_syntax::Span;
 
 use crate::op::{Extent, Op, Register};
-use crate::{Frame, Watchlist};
+use crate::{Frame, Tracing, Watchlist};
 
 /// One set of implementations, such as the Python that a spec binds. The host gives the numbers their meaning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -26,6 +26,7 @@ pub struct Flavor {
     pub explain: bool,
     /// It has the probes of the machine's watchlist.
     pub(crate) watched: bool,
+    pub(crate) tracing: Tracing,
     /// Called from an `ensures`. It skips its own, or `ensures f(result) == result` would never end.
     pub(crate) in_contract: bool,
     /// A decision that gives the name of its rule.
@@ -39,6 +40,10 @@ impl Flavor {
 
     pub fn explained(self) -> Flavor {
         Flavor { explain: true, ..self }
+    }
+
+    pub fn traced(tracing: Tracing) -> Flavor {
+        Flavor { tracing, ..Flavor::default() }
     }
 
     pub fn watched(self) -> Flavor {
@@ -74,6 +79,8 @@ pub(crate) struct Code {
     pub registers: Extent,
     pub parameters: Vec<Register>,
     pub result: Option<Register>,
+    /// Whether its caller reads a scalar parameter back.
+    pub changes_a_word: bool,
 }
 
 /// What a piece of code is compiled from.
@@ -150,6 +157,7 @@ pub(crate) struct Image<'p> {
     /// Rules about a list's items. Rule `n` has probe `2n` where it meets a list, and `2n + 1` where it meets an item.
     pub item_rules: Vec<(Frame, Flavor)>,
     pub memos: Vec<Memo>,
+    pub edges: u32,
     pub constant_memos: FxHashMap<(FunctionId, Flavor), u32>,
     functions: FxHashMap<(FunctionId, Flavor), u32>,
 }
@@ -166,6 +174,7 @@ impl<'p> Image<'p> {
             notes: Vec::new(),
             item_rules: Vec::new(),
             memos: Vec::new(),
+            edges: 0,
             constant_memos: FxHashMap::default(),
             functions: FxHashMap::default(),
         }
@@ -198,6 +207,7 @@ impl<'p> Image<'p> {
         let flavors = (0..8).map(|bits| Flavor {
             lane: None,
             watched: false,
+            tracing: Tracing::Off,
             explain: bits & 1 != 0,
             in_contract: bits & 2 != 0,
             rule_name: bits & 4 != 0,

@@ -2,8 +2,10 @@
 //!
 //! A [`Machine`] belongs to one thread and compiles each function when it is first needed. A [`Fiber`] is one case in
 //! progress. It waits when it calls the outside world, so a host can gather many cases' calls into one round trip.
+//! Code that runs for long enough is compiled again, to `native` code.
 
 mod admit;
+mod apply;
 mod compile;
 mod failure;
 mod fiber;
@@ -12,12 +14,16 @@ mod image;
 mod interpret;
 pub mod json;
 mod machine;
+mod native;
 mod op;
 pub mod show;
+mod trace;
 mod watch;
 
 pub use failure::{Cause, Failure, Frame, Shown};
 pub use fiber::{Fiber, Limits};
 pub use image::{Entry, Externals, Flavor, LaneId};
 pub use machine::{Machine, Step};
+pub use native::Tiering;
+pub use trace::{Trace, Tracing};
 pub use watch::{Sightings, Turn, Watchlist};

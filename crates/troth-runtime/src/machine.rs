@@ -5,9 +5,10 @@ use troth_sema::program::{Expr, Function, FunctionId, FunctionKind, LocalId, Pro
 
 use crate::fiber::{Fiber, Limits};
 use crate::image::{Entry, Externals, Flavor, Image, Memo, Pending, Source, Stop, Unit};
-use crate::interpret::{Memory, Pause, interpret};
+use crate::interpret::{Memory, Pause};
+use crate::native::Tier;
 use crate::op::Op;
-use crate::{Cause, Failure, Frame, Shown, Sightings, Watchlist, compile};
+use crate::{Cause, Failure, Frame, Shown, Sightings, Tiering, Trace, Watchlist, compile};
 
 /// How many frames a trace keeps at each end.
 const TRACE_ENDS: usize = 6;
@@ -27,6 +28,7 @@ pub struct Machine<'p> {
     source: Source<'p>,
     image: Image<'p>,
     memory: Memory,
+    tier: Tier,
     /// For [`Machine::evaluate`].
     spare: Fiber,
 }
@@ -34,23 +36,41 @@ pub struct Machine<'p> {
 impl<'p> Machine<'p> {
     pub fn new(program: &'p Program, externals: &'p Externals, limits: Limits) -> Machine<'p> {
         let source = Source { program, externals, watchlist: None, patches: &[], folds_constants: true };
-        Machine { source, image: Image::new(program), memory: Memory::default(), spare: Fiber::new(limits) }
+        Machine {
+            source,
+            image: Image::new(program),
+            memory: Memory::default(),
+            tier: Tier::new(limits.native),
+            spare: Fiber::new(limits),
+        }
     }
 
     /// Makes a new machine fit for [`Machine::patched`].
     pub fn patchable(mut self) -> Machine<'p> {
-        self.source.folds_constants = false;
+        // Native code would outlive a patch.
+        (self.source.folds_constants, self.tier) = (false, Tier::new(Tiering::Never));
         self
     }
 
     /// Makes a new machine note its [`Machine::sightings`].
     pub fn watching(mut self, watchlist: &'p Watchlist) -> Machine<'p> {
         (self.source.watchlist, self.memory.sightings) = (Some(watchlist), Sightings::for_watchlist(watchlist));
-        self.patchable()
+        self.source.folds_constants = false;
+        self
     }
 
     pub fn sightings(&mut self) -> &mut Sightings {
         &mut self.memory.sightings
+    }
+
+    /// What code with [`Flavor::traced`] has noted.
+    pub fn trace(&mut self) -> &mut Trace {
+        &mut self.memory.trace
+    }
+
+    /// How many functions have been compiled to native code.
+    pub fn native_count(&self) -> usize {
+        self.tier.count()
     }
 
     pub fn program(&self) -> &'p Program {
@@ -97,6 +117,7 @@ impl<'p> Machine<'p> {
             compile::compile(&mut self.image, source, next, &mut pending);
         }
         self.memory.memos.resize(self.memory.memos.len().max(self.image.memos.len()), None);
+        self.memory.trace.make_room(self.image.edges);
         self.memory.probes.resize(self.image.item_rules.len() * 2, false);
     }
 
@@ -104,14 +125,14 @@ impl<'p> Machine<'p> {
     #[inline]
     pub fn start(&mut self, fiber: &mut Fiber, entry: Entry, arguments: &[Value]) -> Step {
         load(&self.image, fiber, entry, arguments);
-        run(&self.image, &mut self.memory, fiber)
+        run(&self.image, &mut self.memory, &mut self.tier, fiber)
     }
 
     /// Runs code that is on the model, and so never waits.
     #[inline]
     pub fn evaluate(&mut self, entry: Entry, arguments: &[Value]) -> Step {
         load(&self.image, &mut self.spare, entry, arguments);
-        run(&self.image, &mut self.memory, &mut self.spare)
+        run(&self.image, &mut self.memory, &mut self.tier, &mut self.spare)
     }
 
     /// Goes on with the answer to the call that `fiber` waits for.
@@ -126,7 +147,7 @@ impl<'p> Machine<'p> {
                 }
             }
         }
-        run(&self.image, &mut self.memory, fiber)
+        run(&self.image, &mut self.memory, &mut self.tier, fiber)
     }
 
     /// Each rule about a list's items in a check that has met a list so far, and whether it has met an item.
@@ -150,16 +171,17 @@ fn load(image: &Image, fiber: &mut Fiber, entry: Entry, arguments: &[Value]) {
 }
 
 #[inline]
-fn run(image: &Image, memory: &mut Memory, fiber: &mut Fiber) -> Step {
+fn run(image: &Image, memory: &mut Memory, tier: &mut Tier, fiber: &mut Fiber) -> Step {
     loop {
-        let cause = match interpret(image, memory, fiber) {
+        let cause = match tier.advance(image, memory, fiber) {
+            Pause::Offered => continue,
             Pause::Returned => {
                 fiber.clean = true;
                 return Step::Done(fiber.result.map_or(Value::UNIT, |result| fiber.frame().take(result)));
             }
             Pause::Rejected => return Step::Rejected,
             Pause::Requested(function) => return Step::Waiting(function),
-            Pause::Needs(memo) => match compute(image, memory, fiber.limits, memo) {
+            Pause::Needs(memo) => match compute(image, memory, tier, fiber.limits, memo) {
                 Ok(()) => {
                     fiber.at.pc -= 1;
                     continue;
@@ -190,10 +212,10 @@ fn run(image: &Image, memory: &mut Memory, fiber: &mut Fiber) -> Step {
 
 /// A constant has limits of its own, so that no case's verdict depends on whether it was the first to need it.
 #[cold]
-fn compute(image: &Image, memory: &mut Memory, limits: Limits, memo: u32) -> Result<(), Failure> {
+fn compute(image: &Image, memory: &mut Memory, tier: &mut Tier, limits: Limits, memo: u32) -> Result<(), Failure> {
     let (Memo { code, arguments }, mut fiber) = (&image.memos[memo as usize], Fiber::new(limits));
     load(image, &mut fiber, Entry { code: *code, checked: true }, arguments);
-    match run(image, memory, &mut fiber) {
+    match run(image, memory, tier, &mut fiber) {
         Step::Done(value) => memory.memos[memo as usize] = Some(value),
         Step::Failed(failure) => return Err(*failure),
         Step::Rejected | Step::Waiting(_) => unreachable!("a constant is on the model, and assumes nothing"),

@@ -239,6 +239,8 @@ pub enum Op {
         dst: Register,
         of: Slot,
         index: Word,
+        /// Whether `of` is known to be bytes.
+        is_byte: bool,
     },
     Entry {
         dst: Register,
@@ -323,6 +325,11 @@ pub enum Op {
         truth: bool,
         to: Label,
     },
+    Edge {
+        edge: u16,
+    },
+    /// Notes what the next instruction compares.
+    Observe,
     /// Forgets these notes, as an assertion starts.
     Forget {
         first: u32,
@@ -338,6 +345,10 @@ pub enum Op {
 }
 
 impl Op {
+    pub fn label(mut self) -> Option<Label> {
+        self.label_mut().copied()
+    }
+
     pub fn label_mut(&mut self) -> Option<&mut Label> {
         match self {
             Op::Jump { to }

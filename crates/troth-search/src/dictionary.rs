@@ -52,6 +52,23 @@ impl Dictionary {
         Dictionary { texts: texts.collect(), formats, constants, thresholds }
     }
 
+    /// The constants as they might stand in bytes or text.
+    pub fn tokens(&self) -> Vec<Vec<u8>> {
+        let spellings = self.constants.iter().flat_map(|(ty, value)| match (*ty, value) {
+            (_, Value::Text(text)) => vec![text.as_bytes().to_vec()],
+            (TypeId::INT, &Value::Word(word)) => {
+                let width = (word.unsigned_abs().max(1).ilog2() as usize / 8 + 1).next_power_of_two();
+                vec![
+                    word.to_le_bytes()[..width].into(),
+                    word.to_be_bytes()[8 - width..].into(),
+                    word.to_string().into(),
+                ]
+            }
+            _ => Vec::new(),
+        });
+        spellings.collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
     /// The distances worth putting between two numbers of a type.
     pub fn gaps(&self, ty: TypeId, shape: &Shape) -> Vec<Value> {
         let places = match shape {

@@ -8,6 +8,7 @@ mod build;
 mod dictionary;
 mod enumerate;
 mod fit;
+mod fuzz;
 mod hints;
 mod node;
 mod plan;
@@ -26,6 +27,7 @@ use dictionary::Dictionary;
 use node::{Node, NodeId};
 
 pub use enumerate::Domain;
+pub use fuzz::{Fuzzer, Worth};
 pub use shrink::{Shrunk, Verdict};
 
 /// Makes arguments that meet a function's refinements and `requires`. It belongs to the machine that made it.
@@ -34,6 +36,8 @@ pub struct Generator {
     parameters: Vec<NodeId>,
     types: Vec<TypeId>,
     dictionary: Dictionary,
+    /// Whether any value within the fixed bounds of its parts will do.
+    is_plain: bool,
     obstacle: OnceCell<Failure>,
 }
 
@@ -43,7 +47,14 @@ impl Generator {
         let dictionary = Dictionary::of(machine, reached);
         let (nodes, parameters) = plan::plan(machine, function, &dictionary)?;
         let types = machine.program()[function].parameter_locals().map(|local| local.ty).collect();
-        Ok(Generator { nodes, parameters, types, dictionary, obstacle: OnceCell::new() })
+        Ok(Generator {
+            is_plain: nodes.iter().all(Node::is_plain),
+            nodes,
+            parameters,
+            types,
+            dictionary,
+            obstacle: OnceCell::new(),
+        })
     }
 
     /// Fills `arguments` with case `index` of `seed`, unless the refinements reject what is drawn.

@@ -28,6 +28,18 @@ impl Node {
         Node { ty, shape, choices: None, repairs: vec![], filters: vec![], landmarks: vec![], gaps: vec![] }
     }
 
+    pub fn is_plain(&self) -> bool {
+        let has_fixed_bounds = match &self.shape {
+            Shape::Text { pattern: Some(_), .. } => false,
+            Shape::Word { bounds, .. } | Shape::Decimal { bounds, .. } | Shape::Float { bounds } => {
+                bounds.computed.is_empty()
+            }
+            Shape::Text { length, .. } | Shape::Sequence { length, .. } => length.computed.is_empty(),
+            Shape::Tag { .. } | Shape::Uuid | Shape::Data { .. } => true,
+        };
+        has_fixed_bounds && self.is_direct()
+    }
+
     /// Whether whatever its shape gives is right.
     #[inline]
     pub fn is_direct(&self) -> bool {

@@ -16,17 +16,27 @@ fn main() {
     let list = |folder: &Path| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect::<Vec<_>>();
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/specs");
     let specs = list(&root).into_iter().flat_map(|folder| list(&folder));
-    let trial =
-        |spec: PathBuf| Trial::test(spec.strip_prefix(&root).unwrap().display().to_string(), move || Ok(run(&spec)?));
-    let trials = specs.filter(|path| path.extension().is_some_and(|end| end == "troth")).map(trial).collect();
+    let in_both_tiers = |spec: PathBuf| {
+        ["never", "always"].map(|native| {
+            let (name, spec) =
+                (format!("{} (native: {native})", spec.strip_prefix(&root).unwrap().display()), spec.clone());
+            Trial::test(name, move || Ok(run(&spec, native)?))
+        })
+    };
+    let trials =
+        specs.filter(|path| path.extension().is_some_and(|end| end == "troth")).flat_map(in_both_tiers).collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
 
-fn run(spec: &Path) -> Result<(), String> {
+fn run(spec: &Path, native: &str) -> Result<(), String> {
     let text = fs::read_to_string(spec).unwrap();
     let command = text.lines().next().and_then(|line| line.strip_prefix("// troth ")).unwrap_or("test");
     let name = spec.file_name().unwrap().to_str().unwrap();
-    let run = Folder::copy_of(spec.parent().unwrap()).troth(&format!("{command} {name}"));
+    let folder = Folder::copy_of(spec.parent().unwrap());
+    let settings = fs::read_to_string(spec.with_file_name("troth.toml")).unwrap_or_default();
+    let (before, limits) = settings.split_once("[limits]").unwrap_or((&settings, ""));
+    folder.write("troth.toml", format!("{before}[limits]\nnative = \"{native}\"\n{limits}"));
+    let run = folder.troth(&format!("{command} {name}"));
     if run.rows().is_empty() {
         return Err(format!("nothing ran: {:#}", run.report["diagnostics"]));
     }

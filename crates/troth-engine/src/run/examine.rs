@@ -89,14 +89,25 @@ impl Runner<'_> {
             }
         };
         row.seed = Some(plan.seed());
-        let saved = Saved::of(plan, row, trial.function);
-        let earlier = saved.inputs(&mut self.machine, &supply.generator);
+        let saved = Saved::failures(plan, row, trial.function);
+        if plan.options.fuzzes_for.is_some() && supply.domain.is_none() && self.fuzz(trial, &supply, row) {
+            return saved.keep(row);
+        }
+        let mut earlier = saved.inputs(&mut self.machine, &supply.generator);
+        let failed_before = earlier.len();
+        earlier.extend(Saved::corpus(plan, row, trial.function).inputs(&mut self.machine, &supply.generator));
         if let Err((index, stop)) = self.host.run(&mut self.machine, trial, &earlier, &mut Tally::default()) {
             row.cases = 1;
             self.investigate(trial, Some(&supply.generator), earlier[index].clone(), stop, row);
-            row.notes.extend((row.status == Status::Fail).then(|| "this failure was saved by an earlier run".into()));
+            let source = if index < failed_before {
+                "this failure was saved by an earlier run"
+            } else {
+                "fuzzing found this input"
+            };
+            row.notes.extend((row.status == Status::Fail).then(|| source.into()));
         } else {
             self.search_afresh(trial, &supply, row);
+            row.cases += row.fuzzing.filter(|_| trial.job.lane.is_none()).map_or(0, |fuzzing| fuzzing.held);
         }
         saved.keep(row);
     }

@@ -87,7 +87,7 @@ impl<'p> Runner<'p> {
         let shrunk = generator.shrink(machine, arguments, &mut |machine, candidate| {
             let tried = Instant::now();
             let defect = host.run_one(machine, trial, candidate).and_then(|stop| match stop {
-                Stop::Failed(defect) => Some(defect),
+                Stop::Failed(other) => (!trial.keeps_its_failure || is_alike(defect, &other)).then_some(other),
                 Stop::Halted(..) => None,
             });
             (pool.observer)(Event::Progress { cases: 0 });
@@ -118,6 +118,10 @@ fn origin(defect: &Defect) -> Option<&Frame> {
         Defect::Run(failure) | Defect::Hang(failure) => failure.trace.first(),
         Defect::Disagreement { .. } => None,
     }
+}
+
+fn is_alike(a: &Defect, b: &Defect) -> bool {
+    is_runaway(a) == is_runaway(b) && (is_runaway(a) || origin(a) == origin(b))
 }
 
 fn is_runaway(defect: &Defect) -> bool {

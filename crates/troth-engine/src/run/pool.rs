@@ -36,7 +36,7 @@ fn join<T>(thread: thread::ScopedJoinHandle<T>) -> T {
     thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
 }
 
-fn threads(options: &Options) -> usize {
+pub(super) fn threads(options: &Options) -> usize {
     options.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZero::get)
 }
 
@@ -101,8 +101,9 @@ pub(crate) fn all(plan: &Plan, observer: Observer) -> Vec<Row> {
     let mut rows = thread::scope(|scope| {
         let helpers = Cell::new(None);
         let mut rows = pool.work(&|is_long| {
-            let recruit =
-                || (1..threads(plan.options)).map(|_| spawn(scope, || pool.work(&|_| ()))).collect::<Vec<_>>();
+            // Each job that fuzzes takes all the cores itself.
+            let count = || if plan.options.fuzzes_for.is_some() { 1 } else { threads(plan.options) };
+            let recruit = || (1..count()).map(|_| spawn(scope, || pool.work(&|_| ()))).collect::<Vec<_>>();
             helpers.set(helpers.take().or_else(|| (is_long || started.elapsed() > SOLO).then(recruit)));
         });
         rows.extend(helpers.take().into_iter().flatten().flat_map(join));

@@ -1,4 +1,6 @@
-//! Failing inputs, kept by value so that they outlive changes to a spec's ranges, and tried first in later runs.
+//! Failing inputs and fuzzing's corpus, kept by value so that they outlive changes to a spec's ranges, and tried first in later runs.
+
+use std::io;
 
 use serde::{Deserialize, Serialize};
 use troth_evidence::store::{self, State};
@@ -7,7 +9,7 @@ use troth_library::Value;
 use troth_runtime::Machine;
 use troth_runtime::json::from_json;
 use troth_search::Generator;
-use troth_sema::program::FunctionId;
+use troth_sema::program::{FunctionId, Program};
 use troth_sema::{slug, stable_hash};
 
 use crate::plan::Plan;
@@ -24,7 +26,6 @@ struct File {
     inputs: Vec<Inputs>,
 }
 
-/// The failures of one check on one target.
 pub(super) struct Saved {
     state: State,
     name: String,
@@ -33,41 +34,61 @@ pub(super) struct Saved {
     inputs: Option<Vec<Inputs>>,
 }
 
+pub(super) fn arguments_from(program: &Program, function: FunctionId, inputs: &Inputs) -> Option<Vec<Value>> {
+    let parameters = program[function].parameter_locals();
+    parameters.map(|local| from_json(program, local.ty, inputs.get(local.name.as_str())?)).collect()
+}
+
 impl Saved {
-    pub fn of(plan: &Plan, row: &Row, function: FunctionId) -> Saved {
+    /// Those of one check on one target.
+    pub fn failures(plan: &Plan, row: &Row, function: FunctionId) -> Saved {
+        Saved::open(plan, row, function, "failures", &[&row.target, row.origin.name()])
+    }
+
+    /// That of one check, for all its targets.
+    pub fn corpus(plan: &Plan, row: &Row, function: FunctionId) -> Saved {
+        Saved::open(plan, row, function, "corpus", &[])
+    }
+
+    fn open(plan: &Plan, row: &Row, function: FunctionId, folder: &str, target: &[&str]) -> Saved {
         let spec = plan.project.name_within(row.file.as_ref());
-        let key = [spec.as_str(), row.kind.name(), &row.name, &row.target, row.origin.name()];
-        let (words, hash) = (slug(&row.name), stable_hash(key.into_iter().map(str::as_bytes)));
-        let name = format!("failures/{}-{hash:08x}.json", &words[..words.floor_char_boundary(LONGEST_NAME)]);
+        let key = [spec.as_str(), row.kind.name(), &row.name].into_iter().chain(target.iter().copied());
+        let (words, hash) = (slug(&row.name), stable_hash(key.map(str::as_bytes)));
+        let name = format!("{folder}/{}-{hash:08x}.json", &words[..words.floor_char_boundary(LONGEST_NAME)]);
         let state = plan.project.state();
         let file = store::read_text(&state.path(&name)).ok().and_then(|text| serde_json::from_str::<File>(&text).ok());
         let inputs = file.map_or(Some(Vec::new()), |file| (file.format == FORMAT).then_some(file.inputs));
         Saved { state, name, function, inputs }
     }
 
+    pub fn written(&self) -> &[Inputs] {
+        self.inputs.as_deref().unwrap_or_default()
+    }
+
     /// Those that the check's parameters still allow.
     pub fn inputs(&self, machine: &mut Machine, generator: &Generator) -> Vec<Vec<Value>> {
         let program = machine.program();
-        let arguments = |inputs: &Inputs| {
-            let parameters = program[self.function].parameter_locals();
-            parameters.map(|local| from_json(program, local.ty, inputs.get(local.name.as_str())?)).collect()
-        };
-        let readable = self.inputs.iter().flatten().filter_map(arguments);
-        readable.filter(|arguments: &Vec<_>| generator.accepts(machine, arguments)).collect()
+        let readable = self.written().iter().filter_map(|inputs| arguments_from(program, self.function, inputs));
+        readable.filter(|arguments| generator.accepts(machine, arguments)).collect()
     }
 
-    /// Adds the row's counterexample, if it has a new one.
-    pub fn keep(self, row: &mut Row) {
-        let (Some(mut inputs), Some(found), Status::Fail) = (self.inputs, &row.counterexample, row.status) else {
-            return;
-        };
-        if inputs.contains(found) {
-            return;
+    pub fn replace(&self, inputs: Vec<Inputs>) -> io::Result<()> {
+        if self.inputs.is_none() {
+            return Ok(());
         }
-        inputs.insert(0, (**found).clone());
-        inputs.truncate(MOST_KEPT);
-        let text = serde_json::to_vec_pretty(&File { format: FORMAT.into(), inputs }).expect("it is plain data");
-        if let Err(cause) = self.state.prepare(&self.name).and_then(|path| store::write(&path, &text)) {
+        let text = serde_json::to_vec(&File { format: FORMAT.into(), inputs }).expect("it is plain data");
+        store::write(&self.state.prepare(&self.name)?, &text)
+    }
+
+    /// Adds the row's counterexamples, where they are new.
+    pub fn keep(self, row: &mut Row) {
+        let failures = [&*row].into_iter().chain(&row.also).filter(|row| row.status == Status::Fail);
+        let found = failures.filter_map(|row| row.counterexample.as_deref());
+        let new: Vec<_> = found.filter(|found| !self.written().contains(found)).collect();
+        let inputs = new.iter().copied().chain(self.written()).take(MOST_KEPT.max(new.len())).cloned().collect();
+        if !new.is_empty()
+            && let Err(cause) = self.replace(inputs)
+        {
             row.notes.push(format!("the failure could not be saved: {cause}"));
         }
     }

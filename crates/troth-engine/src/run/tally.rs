@@ -62,7 +62,7 @@ impl Tally {
 
     pub fn note_size(&mut self, arguments: &[Value]) {
         self.sampled += 1;
-        self.sampled_size += arguments.iter().map(size).sum::<usize>() as u64;
+        self.sampled_size += arguments.iter().map(Value::size).sum::<usize>() as u64;
     }
 
     /// Gives the row its verdict. `is_whole` says that the cases were all that there are.
@@ -117,18 +117,5 @@ impl Tally {
             let is_proof = is_whole && row.origin == Origin::Model && !row.kind.is_example();
             row.passes(if is_proof { Basis::Proved } else { Basis::Tested });
         }
-    }
-}
-
-/// The items and characters in a value.
-fn size(value: &Value) -> usize {
-    match value {
-        Value::Word(_) | Value::Float(_) | Value::Decimal(_) => 0,
-        Value::Text(text) => text.chars().count(),
-        Value::Bytes(bytes) => bytes.len(),
-        Value::List(list) => list.iter().map(|item| 1 + size(&item)).sum(),
-        Value::Set(set) => set.iter().map(|item| 1 + size(item)).sum(),
-        Value::Map(map) => map.iter().map(|(key, item)| 1 + size(key) + size(item)).sum(),
-        Value::Data(_, fields) => fields.iter().map(size).sum(),
     }
 }

@@ -19,6 +19,8 @@ pub(super) struct Trial {
     pub entry: Entry,
     /// The same function with no implementation standing in, where the model can run it.
     pub model: Option<Entry>,
+    /// Whether shrinking must keep to the failure that it starts from, since others are reported beside it.
+    pub keeps_its_failure: bool,
 }
 
 pub(super) enum Stop {
@@ -53,7 +55,7 @@ impl Trial {
         let flavor = if is_watched { Flavor::default().watched() } else { Flavor::on(job.lane) };
         let entry = entry_for_cases(machine, function, flavor);
         let model = job.has_model.then(|| entry_for_cases(machine, function, Flavor::default()));
-        Trial { job: *job, kind, function, flavor, entry, model }
+        Trial { job: *job, kind, function, flavor, entry, model, keeps_its_failure: false }
     }
 
     /// The same trial, with assertions that note their operands.

@@ -74,6 +74,7 @@ impl<'p> Compiler<'_, '_, 'p> {
         body(self);
         end.inspect(|&to| self.emit(Op::Jump { to }));
         self.place_label(next);
+        self.edge();
     }
 
     pub(super) fn unless(&mut self, condition: &'p Expr, body: impl FnOnce(&mut Self)) {
@@ -102,7 +103,7 @@ impl<'p> Compiler<'_, '_, 'p> {
         self.emit(Op::Len { dst: bound.index, of });
         let dst = self.declare(item);
         self.count(counter, bound, false, body, |this| {
-            this.emit(Op::Item { dst, of, index: counter.index });
+            this.emit(Op::Item { dst, of, index: counter.index, is_byte: false });
             rule.inspect(|&probe| this.emit(Op::Probe { probe }));
         });
     }

@@ -158,7 +158,7 @@ impl<'p> Compiler<'_, '_, 'p> {
             self.emit(Op::Entry { dst, of: container, key });
         } else {
             let index = self.operand(index).index;
-            self.emit(Op::Item { dst, of: container, index });
+            self.emit(Op::Item { dst, of: container, index, is_byte: of.ty == TypeId::BYTES });
         }
     }
 

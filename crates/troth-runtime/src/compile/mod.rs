@@ -14,9 +14,9 @@ use troth_library::Value;
 use troth_sema::program::{Expr, Function, FunctionId, LocalId, Program, TypeId};
 use troth_syntax::Span;
 
-use crate::Frame;
 use crate::image::{Flavor, Image, Pending, Source, Stop, add};
 use crate::op::{Bank, Extent, Label, Op, Register, Slot, Word};
+use crate::{Frame, Trace, Tracing};
 
 pub(crate) use unit::compile;
 
@@ -82,6 +82,24 @@ struct Loop {
 
 impl<'p> Compiler<'_, '_, 'p> {
     fn emit(&mut self, op: Op) {
+        if self.flavor.tracing == Tracing::Comparisons && Trace::is_observable(&op) {
+            self.push(Op::Observe);
+        }
+        self.push(op);
+        if op.label().is_some() && !matches!(op, Op::Jump { .. } | Op::Loop { .. }) {
+            self.edge();
+        }
+    }
+
+    /// Counts the way that leads here, in code that is traced for that.
+    fn edge(&mut self) {
+        if self.flavor.tracing == Tracing::Edges {
+            self.push(Op::Edge { edge: self.image.edges as u16 });
+            self.image.edges += 1;
+        }
+    }
+
+    fn push(&mut self, op: Op) {
         self.image.ops.push(op);
         self.image.origins.push(Frame { function: self.function, span: self.context.span });
     }

@@ -99,7 +99,7 @@ impl<'p> Compiler<'_, '_, 'p> {
         for (index, item) in items.iter().enumerate() {
             self.test_part(item, item_type, mismatch, |this, dst| {
                 let index = this.loaded(Bank::Word, index.into()).index;
-                this.emit(Op::Item { dst, of: list.index, index });
+                this.emit(Op::Item { dst, of: list.index, index, is_byte: false });
             });
         }
         let Some(rest) = rest else { return };

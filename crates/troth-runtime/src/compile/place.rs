@@ -74,7 +74,7 @@ impl<'p> Compiler<'_, '_, 'p> {
         self.inside(place.root, outer, &mut |this, Register { index: of, .. }| {
             this.emit(match last {
                 Part::Field(index) => Op::Field { dst, of, index },
-                Part::Item(index) => Op::Item { dst, of, index },
+                Part::Item(index) => Op::Item { dst, of, index, is_byte: false },
                 Part::Entry(key) => Op::Entry { dst, of, key },
             });
         });

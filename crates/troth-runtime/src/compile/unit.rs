@@ -46,6 +46,7 @@ impl<'p> Compiler<'_, '_, 'p> {
         code.parameters = function.parameters.iter().map(|parameter| self.declare(parameter.local)).collect();
         function.requires.iter().for_each(|condition| self.require(condition));
         code.body = self.here();
+        self.edge();
 
         let result = self.open_result(code, if self.flavor.rule_name { TypeId::STRING } else { function.result });
         let is_external = self.flavor.lane.is_some_and(|lane| self.source.externals.contains(&(self.function, lane)));
@@ -65,6 +66,7 @@ impl<'p> Compiler<'_, '_, 'p> {
             function.ensures.iter().for_each(|condition| self.require(condition));
         }
         let changed = function.parameters.iter().zip(&code.parameters).filter(|(parameter, _)| parameter.mutable);
+        code.changes_a_word = changed.clone().any(|(_, register)| register.bank != Bank::Value);
         changed
             .filter(|(_, register)| register.bank == Bank::Value)
             .map(|(_, register)| register.index)

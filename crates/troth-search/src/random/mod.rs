@@ -11,18 +11,24 @@ use crate::build::Source;
 use crate::dictionary::{Dictionary, LONGEST};
 use crate::node::Node;
 use crate::range::DecimalRange;
-use dice::Dice;
 
+pub(crate) use dice::Dice;
 pub(crate) use pattern::Pattern;
 
 /// One case in so many is a tour, in which each number takes the next of its landmarks.
 const TOUR_EVERY: u64 = 4;
 pub(crate) const CASES_PER_LANDMARK: u64 = TOUR_EVERY * 8;
+/// From this case on, runs of so many cases are drawn in one manner and differ only in their values. Each case is as
+/// likely as before, and the processor can predict the branches.
+const HABITS_FROM: u64 = 1 << 15;
+const HABIT_CASES: u64 = 128;
 const ROUND: u64 = 14;
 const ORIGIN: u64 = 15;
 
 pub(crate) struct Random<'a> {
     dice: Dice,
+    /// Chooses strategies and lengths.
+    habit: Dice,
     dictionary: &'a Dictionary,
     /// In a tour, the seed and how many tours came before.
     tour: Option<(u64, u64)>,
@@ -53,13 +59,15 @@ enum Mood {
 impl<'a> Random<'a> {
     #[inline]
     pub fn new(seed: u64, index: u64, dictionary: &'a Dictionary) -> Random<'a> {
+        let manner = if index < HABITS_FROM { index } else { HABITS_FROM + index / HABIT_CASES };
         Random {
             dice: Dice::new(seed, index),
+            habit: Dice::new(!seed, manner),
             dictionary,
-            tour: index.is_multiple_of(TOUR_EVERY).then_some((seed, index / TOUR_EVERY)),
-            mood: match index % 8 {
+            tour: (index < HABITS_FROM && index.is_multiple_of(TOUR_EVERY)).then_some((seed, index / TOUR_EVERY)),
+            mood: match manner % 8 {
                 1 => Mood::Round,
-                2 => Mood::Sparse { landmark: 1 + index / 8 % 3 },
+                2 => Mood::Sparse { landmark: 1 + manner / 8 % 3 },
                 _ => Mood::Free,
             },
             numbers_drawn: 0,
@@ -75,14 +83,14 @@ impl<'a> Random<'a> {
     /// Picks a way of drawing a number: a landmark, `ROUND`, `ORIGIN`, or one of 14 others.
     #[inline(always)]
     fn strategy<'n>(&mut self, node: &'n Node) -> Result<&'n Value, u64> {
-        let (roll, marks) = (self.dice.roll(), &node.landmarks);
+        let (roll, marks) = (self.habit.roll(), &node.landmarks);
         self.numbers_drawn += 1;
         let index = match self.tour {
             _ if marks.is_empty() => return Err(roll % 14),
             _ if self.mood != Mood::Free => match self.mood {
                 Mood::Round => return Err(ROUND),
                 Mood::Sparse { landmark } if landmark != self.numbers_drawn && roll % 32 > 0 => return Err(ORIGIN),
-                _ => Dice::scale(roll, marks.len() as u64),
+                _ => self.dice.below(marks.len() as u64),
             },
             // Every lap visits each landmark once, and starts each number at a new place.
             Some((seed, step)) if self.numbers_drawn <= 32 => {
@@ -91,7 +99,7 @@ impl<'a> Random<'a> {
                 if index >= count { index - count } else { index }
             }
             _ if roll % 16 < 14 => return Err(roll % 16),
-            _ => Dice::scale(roll, marks.len() as u64),
+            _ => self.dice.below(marks.len() as u64),
         };
         Ok(&marks[index as usize])
     }
@@ -107,10 +115,10 @@ impl<'a> Random<'a> {
     /// Up to three digits that often end in 5, then zeros; with no more digits in all than `most` has.
     fn round_number(&mut self, most: u64) -> i64 {
         let room = u64::from(most.max(1).ilog10().clamp(1, 9));
-        let digits = 1 + self.dice.below(room.min(3));
+        let digits = 1 + self.habit.below(room.min(3));
         let head = self.dice.below(10u64.pow(digits as u32)) as i64;
         let head = if self.dice.below(2) == 0 { head - head % 10 + 5 } else { head };
-        head * 10i64.pow(self.dice.below(room - digits + 1) as u32)
+        head * 10i64.pow(self.habit.below(room - digits + 1) as u32)
     }
 
     /// A number of units, by one of the strategies that need no landmark.
@@ -252,7 +260,7 @@ impl Source for Random<'_> {
             return (self.dice.pick(&self.dictionary.texts).clone(), false);
         }
         let length = (shortest > 0 || longest <= LONGEST as usize)
-            .then(|| self.dice.between(shortest as i64, longest.min(shortest + 256) as i64));
+            .then(|| self.habit.between(shortest as i64, longest.min(shortest + 256) as i64));
         (pattern.draw(&mut self.dice, length.map(|length| length as usize)), pattern.is_exact())
     }
 
@@ -274,9 +282,9 @@ impl Source for Random<'_> {
     fn length(&mut self, shortest: usize, longest: usize, node: &Node) -> usize {
         let most = longest.min(shortest + self.room);
         let is_bounded = longest <= LONGEST as usize;
-        let spare = match self.dice.below(32) {
+        let spare = match self.habit.below(32) {
             0..=3 if !node.landmarks.is_empty() => {
-                return (self.dice.pick(&node.landmarks).word() as usize).clamp(shortest, most);
+                return (self.habit.pick(&node.landmarks).word() as usize).clamp(shortest, most);
             }
             4 => 512,
             5..=8 => 64,
@@ -285,7 +293,7 @@ impl Source for Random<'_> {
             _ => 10,
         };
         let spare = if is_bounded && spare > 10 { most } else { spare };
-        self.dice.between(shortest as i64, most.min(shortest + spare) as i64) as usize
+        self.habit.between(shortest as i64, most.min(shortest + spare) as i64) as usize
     }
 
     #[inline]
@@ -297,7 +305,7 @@ impl Source for Random<'_> {
 
     #[inline]
     fn repeated(&mut self, siblings: usize) -> Option<usize> {
-        let roll = if siblings == 0 { return None } else { self.dice.roll() };
+        let roll = if siblings == 0 { return None } else { self.habit.roll() };
         (roll.is_multiple_of(16) && self.tour.is_none()).then(|| Dice::scale(roll, siblings as u64) as usize)
     }
 

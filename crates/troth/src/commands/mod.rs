@@ -7,6 +7,7 @@ mod check;
 mod conform;
 mod diff;
 mod emit;
+mod fuzz;
 mod gate;
 mod ledger;
 mod mcdc;
@@ -33,6 +34,7 @@ pub enum Command {
     Conform(conform::Conform),
     Emit(emit::Emit),
     Build(build::Build),
+    Fuzz(fuzz::Fuzz),
     Mcdc(mcdc::Mcdc),
     Assurance(assurance::Assurance),
     Prove(prove::Prove),
@@ -54,6 +56,7 @@ impl Command {
             Command::Conform(command) => command.run(),
             Command::Emit(command) => command.run(),
             Command::Build(command) => command.run(is_json),
+            Command::Fuzz(command) => command.run(is_json),
             Command::Mcdc(command) => command.run(),
             Command::Assurance(command) => command.run(),
             Command::Prove(command) => command.run(is_json),

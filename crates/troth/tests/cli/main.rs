@@ -7,6 +7,7 @@ mod diff;
 mod docs;
 mod emit;
 mod frameworks;
+mod fuzz;
 mod gate;
 mod lending;
 mod mutation;

@@ -1,0 +1,79 @@
+//! What guides a fuzzer: how often each edge was taken, and what was compared with what.
+
+use std::collections::BTreeSet;
+
+use troth_library::{Native, Value};
+
+use crate::fiber::Registers;
+use crate::image::Image;
+use crate::op::Op;
+
+/// Of one run, so that a long loop cannot fill memory.
+const MOST_COMPARISONS: usize = 2048;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Tracing {
+    #[default]
+    Off,
+    Edges,
+    Comparisons,
+}
+
+#[derive(Default)]
+pub struct Trace {
+    /// A byte for each edge that has been compiled, which stops at 255. The host clears them.
+    pub edges: Vec<u8>,
+    /// A value that was met, and one that would have sent the code another way.
+    pub comparisons: BTreeSet<(Value, Value)>,
+}
+
+impl Trace {
+    pub(crate) fn make_room(&mut self, edges: u32) {
+        self.edges.resize((edges as usize).min(1 << u16::BITS).next_multiple_of(8), 0);
+    }
+
+    #[inline]
+    pub(crate) fn count(&mut self, edge: u16) {
+        let count = &mut self.edges[usize::from(edge)];
+        *count = count.saturating_add(1);
+    }
+
+    pub(crate) fn is_observable(op: &Op) -> bool {
+        match op {
+            Op::Native { native, .. } => is_search(*native),
+            _ => {
+                matches!(op, Op::JumpWithin { .. } | Op::JumpWords { .. } | Op::JumpFloats { .. })
+                    || matches!(op, Op::JumpValues { .. } | Op::JumpConstant { .. })
+            }
+        }
+    }
+
+    pub(crate) fn observe(&mut self, op: &Op, r: &Registers, image: &Image) {
+        let word = |index: u16| Value::Word(r.words[usize::from(index)]);
+        let float = |index: u16| Value::Float(f64::from_bits(r.words[usize::from(index)] as u64));
+        let slot = |index: u16| r.values[usize::from(index)].clone();
+        let pairs = match *op {
+            _ if self.comparisons.len() >= MOST_COMPARISONS => return,
+            Op::JumpWithin { a, low, span, .. } => {
+                let (high, is_inside) =
+                    (low.wrapping_add_unsigned(span), word(a).word().wrapping_sub(low) as u64 <= span);
+                let others = if is_inside { [low.wrapping_sub(1), high.wrapping_add(1)] } else { [low, high] };
+                others.map(|other| (word(a), other.into()))
+            }
+            Op::JumpWords { a, b, .. } => [(word(a), word(b)), (word(b), word(a))],
+            Op::JumpFloats { a, b, .. } => [(float(a), float(b)), (float(b), float(a))],
+            Op::JumpValues { a, b, .. } => [(slot(a), slot(b)), (slot(b), slot(a))],
+            Op::JumpConstant { a, constant, .. } => {
+                [(); 2].map(|()| (slot(a), image.constants[constant as usize].clone()))
+            }
+            Op::Native { first, .. } => [(slot(first), slot(first + 1)), (slot(first + 1), slot(first))],
+            _ => return,
+        };
+        self.comparisons.extend(pairs.into_iter().filter(|(met, other)| met != other));
+    }
+}
+
+/// Whether it looks for its second argument in its first.
+fn is_search(native: Native) -> bool {
+    matches!(native.name(), "contains" | "starts_with" | "ends_with" | "index_of" | "split" | "get")
+}
