@@ -57,6 +57,7 @@ impl<'p> Obstacles<'p> {
     fn needs(&self, item: Item) -> Result<Vec<Item>, String> {
         match item {
             Item::Function(function) => self.needs_of_function(function),
+            Item::Type(id) if self.program.secret(id).is_some() => Err("a `Secret` is not emitted".into()),
             Item::Type(id) => {
                 let ty = &self.program[id];
                 let key = if let &(Type::Set(key) | Type::Map(key, _)) = ty { Some(Item::Key(key)) } else { None };
@@ -84,6 +85,9 @@ impl<'p> Obstacles<'p> {
         let function = &self.program[id];
         if function.body.is_none() {
             return Err(format!("it needs `{}`, which has no body", function.name));
+        }
+        if function.action.is_some() || !function.state_ops().is_empty() {
+            return Err(format!("`{}` uses state, which is not emitted", function.name));
         }
         let types = function.locals.iter().map(|local| local.ty).chain([function.result]);
         let mut needed: FxHashSet<Item> = types.map(Item::Type).collect();

@@ -3,7 +3,9 @@
 use std::fmt::Write;
 use std::mem::discriminant;
 
-use troth_sema::program::{Expr, ExprKind, FunctionId, FunctionKind, Program, Seen, Type, TypeId};
+use troth_sema::program::{
+    Expr, ExprKind, FunctionId, FunctionKind, Program, Seen, SlotId, SlotKind, StateOp, Type, TypeId,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Callees {
@@ -60,6 +62,13 @@ impl Writer<'_> {
         if is_named {
             return;
         }
+        if let Some(action) = &function.action {
+            self.refer_to_types(action.roles.iter().map(|&role| self.program.state.roles[role as usize]));
+            for &(verb, slot) in &action.effects {
+                self.put(verb);
+                self.slot(slot);
+            }
+        }
         self.put((&function.parameters, function.result_local, function.requires.len(), function.ensures.len()));
         self.refer_to_types(function.parameter_locals().map(|local| local.ty).chain([function.result]));
         for condition in function.requires.iter().chain(&function.ensures) {
@@ -93,6 +102,31 @@ impl Writer<'_> {
         }
     }
 
+    fn slot(&mut self, id: SlotId) {
+        let slot = &self.program[id];
+        self.put(&slot.name);
+        self.refer_to_types([slot.item]);
+        if let SlotKind::Store { key, flows } = &slot.kind {
+            self.put((key, flows.iter().map(|flow| (&flow.starts, &flow.arrows)).collect::<Vec<_>>()));
+        }
+    }
+
+    fn state(&mut self, op: StateOp) {
+        self.put(discriminant(&op));
+        op.slot().into_iter().for_each(|slot| self.slot(slot));
+        match op {
+            StateOp::Become(caller @ 1..) | StateOp::CallerIs(caller) => {
+                self.refer_to_types([self.program.state.roles[caller as usize - 1]]);
+            }
+            StateOp::Attribute { role, field } => {
+                self.put(&self.program.role(role.into()).fields[usize::from(field)].name)
+            }
+            StateOp::Mock(_, mocking) => self.put(mocking),
+            StateOp::Reject(_) | StateOp::Status(_) => self.put(op),
+            _ => {}
+        }
+    }
+
     fn expr(&mut self, expr: &Expr) {
         use ExprKind::*;
         self.text += "(";
@@ -106,6 +140,7 @@ impl Writer<'_> {
             Within { inclusive, .. } => self.put(inclusive),
             Call { function, .. } | MatchedRule { decision: function, .. } => self.refer_to_function(Some(*function)),
             Native { native, .. } => self.put(native),
+            State { op, .. } => self.state(*op),
             Lambda { parameters, .. } => self.put(parameters),
             Construct { variant: number, .. } | Field { index: number, .. } => self.put(number),
             Let { pattern, .. } => self.put(pattern),

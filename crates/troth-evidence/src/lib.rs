@@ -15,5 +15,5 @@ pub mod strength;
 mod tool;
 
 pub use report::{Diagnostic, Exit, Report, Summary};
-pub use row::{Fuzzing, Inputs, Kind, MODEL, Origin, Place, Row, Verification};
+pub use row::{ActionCount, Fuzzing, Inputs, Kind, MODEL, Origin, Place, Row, TraceStep, Verification};
 pub use status::{Basis, Status};

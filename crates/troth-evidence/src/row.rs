@@ -44,6 +44,18 @@ pub struct Row {
     /// Likewise, the input as it was first found, where shrinking changed it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub original_input: Vec<String>,
+    /// The shortest sequence found that fails.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub trace: Vec<TraceStep>,
+    /// What came of the steps of all generated sequences.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub actions: Vec<ActionCount>,
+    /// How many states there are, where all were explored.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub states: Option<u64>,
+    /// What a model cannot get wrong, so that no case counts as a test of it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub by_construction: Vec<String>,
     /// The model's result, as Troth source, where an implementation's differs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expected: Option<String>,
@@ -112,6 +124,7 @@ pub enum Kind {
     Fuzz,
     Guarantee,
     Never,
+    Scenario,
     Contract,
     Conformance,
     Structural,
@@ -127,6 +140,7 @@ impl Kind {
             Kind::Fuzz => "fuzz",
             Kind::Guarantee => "guarantee",
             Kind::Never => "never",
+            Kind::Scenario => "scenario",
             Kind::Contract => "contract",
             Kind::Conformance => "conformance",
             Kind::Structural => "structural",
@@ -140,7 +154,7 @@ impl Kind {
 
     /// Whether it is one written case, which no run can make a proof.
     pub fn is_example(self) -> bool {
-        matches!(self, Kind::Test | Kind::Shadow)
+        matches!(self, Kind::Test | Kind::Shadow | Kind::Scenario)
     }
 
     /// Whether Troth makes it from a function, rather than someone writing it.
@@ -191,4 +205,28 @@ pub struct Verification {
     pub status: Status,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub basis: Option<Basis>,
+}
+
+/// A call of an action, or a record that no action wrote.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TraceStep {
+    /// An action's name, or `given` and a store's.
+    pub action: String,
+    #[serde(skip_serializing_if = "Json::is_null")]
+    pub caller: Json,
+    pub arguments: Inputs,
+    /// By function, for those that it called.
+    #[serde(skip_serializing_if = "Inputs::is_empty")]
+    pub replies: Inputs,
+    /// Absent where the step itself is what failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<u16>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ActionCount {
+    pub action: String,
+    pub tried: u64,
+    pub succeeded: u64,
 }

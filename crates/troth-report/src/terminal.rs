@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use anstyle::Style;
-use troth_evidence::{Basis, Diagnostic, Fuzzing, Origin, Place, Row, Status, Summary};
+use troth_evidence::{Basis, Diagnostic, Fuzzing, Kind, Origin, Place, Row, Status, Summary};
 
 use crate::style::{self, BAD, BOLD, DIM, GAP, GOOD, columns, counted, number, paint, safe};
 
@@ -36,11 +36,27 @@ pub fn checks(rows: &[Row], is_verbose: bool) -> String {
             }
         }
     }
+    if rows.iter().any(|row| !row.by_construction.is_empty()) {
+        let note =
+            "note: a model checks callers, inputs, transitions and effects by construction, so only faults are tested";
+        _ = writeln!(out, "  {}", paint(DIM, note));
+    }
     out
 }
 
 fn cells(row: &Row) -> Vec<(Style, String)> {
     let mut detail = match (row.status, row.basis) {
+        (Status::Pass, Some(Basis::Proved)) if let Some(states) = row.states => {
+            format!("proved in {}", counted(states, "reachable state"))
+        }
+        (Status::Pass, Some(Basis::Tested)) if !row.actions.is_empty() => {
+            let successes = row.actions.iter().map(|count| format!("{} {}", count.action, number(count.succeeded)));
+            format!(
+                "tested on {}; succeeded: {}",
+                counted(row.cases, "sequence"),
+                successes.collect::<Vec<_>>().join(", ")
+            )
+        }
         (Status::Pass, Some(Basis::Tested)) if row.cases > 1 => format!("tested on {}", counted(row.cases, "case")),
         (Status::Pass, Some(Basis::Proved)) if row.cases > 1 => format!("proved on all {}", counted(row.cases, "case")),
         (Status::Pass, Some(basis)) => basis.name().into(),
@@ -54,8 +70,9 @@ fn cells(row: &Row) -> Vec<(Style, String)> {
     if row.status == Status::Pass && !kinds.is_empty() {
         _ = write!(detail, " (by {})", kinds.join(", "));
     }
+    let is_declared = (row.kind, row.status) == (Kind::Scenario, Status::Unverified);
     vec![
-        (style::of(row.status), row.status.name().into()),
+        (style::of(row.status), if is_declared { "DECLARED" } else { row.status.name() }.into()),
         (DIM, row.kind.name().into()),
         (Style::new(), row.name.clone()),
         (Style::new(), target(row)),
@@ -102,7 +119,7 @@ fn details(row: &Row) -> String {
     let mut out: String =
         row.message.iter().flat_map(|text| text.lines()).map(|line| format!("  {}\n", safe(line))).collect();
     let is_deep = row.stack.len() > 1 || row.stack.first().is_some_and(|place| place.line != row.line);
-    out += &labelled("input", &row.input.join("\n"));
+    out += &labelled(if row.trace.is_empty() { "input" } else { "trace" }, &row.input.join("\n"));
     out += &labelled("found as", &row.original_input.join("\n"));
     out += &if is_deep { stack(&row.stack) } else { String::new() };
     out.extend(row.notes.iter().map(|note| labelled("note", note)));

@@ -1,7 +1,7 @@
 //! Why a case failed, and where.
 
 use troth_library::{Fault, Text, Value};
-use troth_sema::program::{ConditionKind, FunctionId, TypeId};
+use troth_sema::program::{ConditionKind, FunctionId, SlotId, TypeId};
 use troth_syntax::Span;
 
 #[derive(Clone, Debug)]
@@ -11,6 +11,8 @@ pub struct Failure {
     pub trace: Vec<Frame>,
     /// How many frames are left out of the middle of `trace`.
     pub omitted_frames: usize,
+    /// Of the steps that a sequence had taken.
+    pub outcomes: Vec<crate::Outcome>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +43,44 @@ pub enum Cause {
         message: String,
         fatal: bool,
     },
+    Refused(Refusal),
+    /// The check lacks a mock or a caller.
+    Unprepared(String),
+}
+
+/// Why an action ends with a status of its own.
+#[derive(Clone, Debug)]
+pub enum Refusal {
+    /// The action does not allow a caller of this variant.
+    Caller(FunctionId, u32),
+    /// A store, and a key.
+    Missing(SlotId, Value),
+    Taken(SlotId, Value),
+    /// With no `from`, the record is new.
+    Transition {
+        flow: TypeId,
+        from: Option<u32>,
+        to: u32,
+    },
+    ByHand(u16),
+}
+
+impl Refusal {
+    pub fn status(&self) -> u16 {
+        match self {
+            Refusal::Caller(_, 0) => 401,
+            Refusal::Caller(..) => 403,
+            Refusal::Missing(..) => 404,
+            Refusal::Taken(..) | Refusal::Transition { .. } => 409,
+            Refusal::ByHand(status) => *status,
+        }
+    }
+}
+
+impl From<Refusal> for Cause {
+    fn from(refusal: Refusal) -> Cause {
+        Cause::Refused(refusal)
+    }
 }
 
 impl Cause {
@@ -55,7 +95,8 @@ impl Cause {
             Cause::Fault(fault, _) => !fault.is_limit(),
             Cause::Condition { kind, .. } => *kind != ConditionKind::Ensures,
             Cause::Implementation { fatal, .. } => !fatal,
-            Cause::Assertion { .. } | Cause::NoBody(_) => false,
+            Cause::Refused(_) => true,
+            Cause::Assertion { .. } | Cause::NoBody(_) | Cause::Unprepared(_) => false,
         }
     }
 }

@@ -5,9 +5,10 @@ use std::ops::Range;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use troth_library::{Fault, Meter, Value};
+use troth_sema::program::Catching;
 
 use crate::op::{Bank, Extent, Register};
-use crate::{Tiering, heap};
+use crate::{Cause, Tiering, World, heap};
 
 /// How many steps run between two measures of memory, which bounds how far past its limit a case can get.
 const STEPS_PER_SLICE: u64 = 1 << 22;
@@ -51,8 +52,11 @@ pub struct Fiber {
     pub(crate) values: Vec<Value>,
     pub(crate) at: Position,
     pub(crate) callers: Vec<Position>,
-    /// Where each open `faults(...)` goes on, and how many callers it had.
-    pub(crate) catches: Vec<(Position, usize)>,
+    /// Where each open `faults(...)` or `status(...)` goes on, and how many callers it had.
+    pub(crate) catches: Vec<(Position, usize, Catching)>,
+    pub world: World,
+    /// Why the last operation on the world failed.
+    pub(crate) refusal: Option<Cause>,
     pub(crate) notes: Vec<(u32, Value)>,
     pub(crate) meter: Meter,
     pub(crate) limits: Limits,
@@ -74,6 +78,8 @@ impl Fiber {
             at: Position::default(),
             callers: Vec::new(),
             catches: Vec::new(),
+            world: World::default(),
+            refusal: None,
             notes: Vec::new(),
             meter: Meter { fuel: 0, memory_limit: limits.memory_mb.saturating_mul(1 << 20) },
             limits,
@@ -108,6 +114,7 @@ impl Fiber {
             self.request = None;
         }
         self.notes.clear();
+        self.world.reset();
         self.at = Position { pc, words: 0, values: 0 };
         self.asserted = false;
         self.granted = self.limits.steps.min(STEPS_PER_SLICE);
@@ -117,7 +124,8 @@ impl Fiber {
 
     /// Checks the limits once the meter has run dry, and fills it again.
     pub(crate) fn refuel(&mut self) -> Result<(), Fault> {
-        let live = heap::measure(&self.values, self.limits.depth)? + size_of_val(self.words.as_slice());
+        let live =
+            heap::measure([&self.values, &self.world.slots], self.limits.depth)? + size_of_val(self.words.as_slice());
         self.meter.allow(live)?;
         let steps = self.steps();
         let left = self.limits.steps.checked_sub(steps).ok_or(Fault::OutOfFuel)?;

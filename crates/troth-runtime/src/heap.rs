@@ -9,9 +9,9 @@ use troth_library::{Fault, List, Value};
 const SHORT_TEXT: usize = 256;
 
 /// The bytes reachable from `roots`, with shared values counted once.
-pub(crate) fn measure(roots: &[Value], depth_limit: usize) -> Result<usize, Fault> {
-    let mut heap = Heap { seen: FxHashSet::default(), bytes: size_of_val(roots) };
-    roots.iter().try_for_each(|root| heap.visit(root, depth_limit))?;
+pub(crate) fn measure(roots: [&[Value]; 2], depth_limit: usize) -> Result<usize, Fault> {
+    let mut heap = Heap { seen: FxHashSet::default(), bytes: roots.into_iter().map(size_of_val).sum() };
+    roots.into_iter().flatten().try_for_each(|root| heap.visit(root, depth_limit))?;
     Ok(heap.bytes)
 }
 

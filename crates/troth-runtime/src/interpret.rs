@@ -21,6 +21,8 @@ pub(crate) enum Pause {
     Offered,
     Stopped(u32),
     Faulted(Fault),
+    /// The cause is in the fiber.
+    Refused,
 }
 
 /// What outlives a case.
@@ -175,7 +177,19 @@ pub(crate) fn interpret(image: &Image, memory: &mut Memory, fiber: &mut Fiber, o
                 break Pause::Requested(function);
             }
 
-            Op::Catch { to } => fiber.catches.push((Position { pc: to, ..frame }, callers.len())),
+            Op::State { op, dst, first, end } => {
+                let arguments = r.slots(first, end);
+                match fiber.world.apply(image.program, op, arguments, meter, fiber.catches.len()) {
+                    Ok(result) => r.put(dst, result),
+                    Err(cause) => {
+                        fiber.refusal = Some(cause);
+                        break Pause::Refused;
+                    }
+                }
+                pay!(STATE_COST);
+            }
+
+            Op::Catch { catching, to } => fiber.catches.push((Position { pc: to, ..frame }, callers.len(), catching)),
             Op::EndCatch => _ = fiber.catches.pop(),
             Op::Reject => break Pause::Rejected,
             Op::Asserted => fiber.asserted = true,
@@ -194,6 +208,7 @@ pub(crate) fn interpret(image: &Image, memory: &mut Memory, fiber: &mut Fiber, o
 
 /// In steps, so that an endless loop of them also ends in seconds.
 const REQUEST_COST: i64 = 2_000;
+const STATE_COST: u32 = 4;
 
 impl Position {
     #[inline(always)]

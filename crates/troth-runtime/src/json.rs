@@ -6,9 +6,25 @@ use troth_sema::program::{EnumKind, Program, Type, TypeId};
 
 use crate::show;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reader {
+    Person,
+    Service,
+}
+
 pub fn to_json(program: &Program, ty: TypeId, value: &Value) -> Json {
-    let all =
-        |types: &[TypeId]| types.iter().zip(value.fields()).map(|(&ty, part)| to_json(program, ty, part)).collect();
+    write(program, Reader::Person, ty, value)
+}
+
+/// With secrets in the clear, and variants in their outside spellings.
+pub fn for_service(program: &Program, ty: TypeId, value: &Value) -> Json {
+    write(program, Reader::Service, ty, value)
+}
+
+fn write(program: &Program, reader: Reader, ty: TypeId, value: &Value) -> Json {
+    let all = |types: &[TypeId]| {
+        types.iter().zip(value.fields()).map(|(&ty, part)| write(program, reader, ty, part)).collect()
+    };
     match &program[ty] {
         Type::Unit | Type::Never | Type::Function { .. } => Json::Null,
         Type::Bool => (value.word() != 0).into(),
@@ -20,28 +36,34 @@ pub fn to_json(program: &Program, ty: TypeId, value: &Value) -> Json {
         Type::Date => time::show_date(value.word()).into(),
         Type::Instant => time::show_instant(value.word()).into(),
         Type::Duration => time::show_duration(value.word()).into(),
-        &Type::List(item) => value.list().iter().map(|value| to_json(program, item, &value)).collect(),
-        &Type::Set(item) => value.set().iter().map(|value| to_json(program, item, value)).collect(),
+        &Type::List(item) => value.list().iter().map(|value| write(program, reader, item, &value)).collect(),
+        &Type::Set(item) => value.set().iter().map(|value| write(program, reader, item, value)).collect(),
         &Type::Map(TypeId::STRING, item) => {
-            value.map().iter().map(|(key, value)| (key.text().as_str(), to_json(program, item, value))).collect()
+            value.map().iter().map(|(key, value)| (key.text().as_str(), write(program, reader, item, value))).collect()
         }
         &Type::Map(key, item) => value
             .map()
             .iter()
-            .map(|entry| json!([to_json(program, key, entry.0), to_json(program, item, entry.1)]))
+            .map(|entry| json!([write(program, reader, key, entry.0), write(program, reader, item, entry.1)]))
             .collect(),
         Type::Tuple(parts) => all(parts),
+        Type::Record(record) if let Some(inside) = record.secret() => match reader {
+            Reader::Person => show::REDACTED.into(),
+            Reader::Service => write(program, reader, inside, &value.fields()[0]),
+        },
         Type::Record(record) => {
             let fields = record.fields.iter().zip(value.fields());
-            fields.map(|(field, value)| (field.name.as_str(), to_json(program, field.ty, value))).collect()
+            fields.map(|(field, value)| (field.name.as_str(), write(program, reader, field.ty, value))).collect()
         }
         Type::Enum(declared) => {
             let variant = &declared.variants[value.variant() as usize];
+            let name =
+                variant.outside_name.as_ref().filter(|_| reader == Reader::Service).unwrap_or(&variant.name).as_str();
             match (declared.kind, value.fields()) {
                 (EnumKind::Option, []) => Json::Null,
-                (EnumKind::Option, [some]) => to_json(program, variant.values[0], some),
-                (_, []) => variant.name.as_str().into(),
-                _ => json!({ variant.name.as_str(): all(&variant.values) }),
+                (EnumKind::Option, [some]) => write(program, reader, variant.values[0], some),
+                (_, []) => name.into(),
+                _ => json!({ name: all(&variant.values) }),
             }
         }
     }
@@ -77,6 +99,9 @@ pub fn from_json(program: &Program, ty: TypeId, json: &Json) -> Option<Value> {
             entries.collect::<Option<Map>>()?.into()
         }
         (Type::Tuple(parts), _) => all(0, parts, json)?,
+        (Type::Record(record), _) if let Some(inside) = record.secret() => {
+            Value::data(0, [from_json(program, inside, json).filter(|_| json != show::REDACTED)?])
+        }
         (Type::Record(record), Json::Object(fields)) => {
             let field = |name: &str| fields.get(name).unwrap_or(&Json::Null);
             let fields = record.fields.iter().map(|declared| from_json(program, declared.ty, field(&declared.name)));
@@ -91,7 +116,10 @@ pub fn from_json(program: &Program, ty: TypeId, json: &Json) -> Option<Value> {
                 Json::String(name) => (name, &json!([])),
                 _ => json.as_object().filter(|object| object.len() == 1)?.iter().next()?,
             };
-            let variant = declared.variants.iter().position(|variant| variant.name == name.as_str())?;
+            let variant = declared
+                .variants
+                .iter()
+                .position(|variant| variant.name == name.as_str() || variant.outside_name.as_deref() == Some(name))?;
             all(variant, &declared.variants[variant].values, values)?
         }
         (scalar, Json::String(text)) => from_text(scalar, text)?,

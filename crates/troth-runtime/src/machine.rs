@@ -1,14 +1,14 @@
 //! Starts, runs and resumes cases.
 
 use troth_library::{Fault, Value};
-use troth_sema::program::{Expr, Function, FunctionId, FunctionKind, LocalId, Program};
+use troth_sema::program::{Catching, Expr, Function, FunctionId, FunctionKind, LocalId, Program};
 
 use crate::fiber::{Fiber, Limits};
 use crate::image::{Entry, Externals, Flavor, Image, Memo, Pending, Source, Stop, Unit};
 use crate::interpret::{Memory, Pause};
 use crate::native::Tier;
 use crate::op::Op;
-use crate::{Cause, Failure, Frame, Shown, Sightings, Tiering, Trace, Watchlist, compile};
+use crate::{Cause, Failure, Frame, Shown, Sightings, Tiering, Trace, Watchlist, World, compile};
 
 /// How many frames a trace keeps at each end.
 const TRACE_ENDS: usize = 6;
@@ -135,6 +135,15 @@ impl<'p> Machine<'p> {
         run(&self.image, &mut self.memory, &mut self.tier, &mut self.spare)
     }
 
+    /// Like [`Machine::evaluate`], in this state rather than an empty one.
+    pub fn evaluate_in(&mut self, world: &mut World, entry: Entry, arguments: &[Value]) -> Step {
+        load(&self.image, &mut self.spare, entry, arguments);
+        std::mem::swap(&mut self.spare.world, world);
+        let step = run(&self.image, &mut self.memory, &mut self.tier, &mut self.spare);
+        std::mem::swap(&mut self.spare.world, world);
+        step
+    }
+
     /// Goes on with the answer to the call that `fiber` waits for.
     pub fn resume(&mut self, fiber: &mut Fiber, answer: Result<Value, Cause>) -> Step {
         let (arguments, result) = fiber.request.take().expect("the fiber is waiting");
@@ -201,6 +210,7 @@ fn run(image: &Image, memory: &mut Memory, tier: &mut Tier, fiber: &mut Fiber) -
                     fault.into()
                 }
             },
+            Pause::Refused => fiber.refusal.take().expect("the instruction left its cause"),
             Pause::Stopped(stop) => stop_cause(image, fiber, stop),
             Pause::Faulted(fault) => Cause::Fault(fault, operands(image, fiber)),
         };
@@ -224,26 +234,38 @@ fn compute(image: &Image, memory: &mut Memory, tier: &mut Tier, limits: Limits, 
     Ok(())
 }
 
-/// Moves to the innermost `faults(...)`, or gives the failure that ends the case.
+/// Moves to the innermost catch that takes it, or gives the failure that ends the case.
 #[cold]
-fn unwind(image: &Image, fiber: &mut Fiber, cause: Cause) -> Option<Box<Failure>> {
-    if cause.is_caught()
-        && let Some((position, callers)) = fiber.catches.pop()
-    {
+fn unwind(image: &Image, fiber: &mut Fiber, mut cause: Cause) -> Option<Box<Failure>> {
+    fiber.world.status = fiber.world.status_of(&cause, fiber.catches.len());
+    let needed = match &cause {
+        _ if fiber.world.status < 500 => Some(Catching::Refusals),
+        Cause::Assertion { .. } => Some(Catching::Assertions),
+        other => other.is_caught().then_some(Catching::Faults),
+    };
+    let catch = needed.and_then(|needed| fiber.catches.iter().rposition(|&(_, _, catching)| catching >= needed));
+    fiber.world.roll_back(catch.map_or(0, |index| index + 1), &mut fiber.meter);
+    if let Some((position, callers, _)) = catch.and_then(|index| fiber.catches.drain(index..).next()) {
         fiber.callers.truncate(callers);
         fiber.at = position;
         return None;
     }
+    fiber.world.redact(&mut cause);
     let positions = std::iter::once(&fiber.at).chain(fiber.callers.iter().rev());
     let mut trace: Vec<Frame> = positions
         .map(|position| image.origins[position.pc as usize - 1])
-        .filter(|frame| !matches!(image.program[frame.function].kind, FunctionKind::Library | FunctionKind::Validator))
+        .filter(|frame| {
+            !matches!(
+                image.program[frame.function].kind,
+                FunctionKind::Library | FunctionKind::Validator | FunctionKind::Integration
+            )
+        })
         .collect();
     let omitted_frames = trace.len().saturating_sub(2 * TRACE_ENDS);
     if omitted_frames > 0 {
         trace.drain(TRACE_ENDS..TRACE_ENDS + omitted_frames);
     }
-    Some(Box::new(Failure { cause, trace, omitted_frames }))
+    Some(Box::new(Failure { cause, trace, omitted_frames, outcomes: fiber.world.outcomes.clone() }))
 }
 
 /// The operands of the integer arithmetic that has just faulted.

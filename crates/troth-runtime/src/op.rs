@@ -6,7 +6,7 @@
 use std::cmp::Ordering;
 
 use troth_library::Native;
-use troth_sema::program::{BinaryOp, FunctionId, Program, Type, TypeId};
+use troth_sema::program::{BinaryOp, Catching, FunctionId, Program, StateOp, Type, TypeId};
 
 /// A register in the bank of scalars.
 pub type Word = u16;
@@ -279,6 +279,12 @@ pub enum Op {
         end: Slot,
         keep_first: bool,
     },
+    State {
+        op: StateOp,
+        dst: Register,
+        first: Slot,
+        end: Slot,
+    },
 
     Call {
         code: u32,
@@ -308,6 +314,7 @@ pub enum Op {
 
     /// Until `EndCatch`, a fault jumps.
     Catch {
+        catching: Catching,
         to: Label,
     },
     EndCatch,
@@ -360,7 +367,7 @@ impl Op {
             | Op::Loop { to, .. }
             | Op::Step { to, .. }
             | Op::Follow { to, .. }
-            | Op::Catch { to } => Some(to),
+            | Op::Catch { to, .. } => Some(to),
             _ => None,
         }
     }

@@ -5,6 +5,9 @@ use std::fmt::{self, Write};
 use troth_library::{Fault, Meter, Value, time};
 use troth_sema::program::{Program, Type, TypeId};
 
+/// What stands for a `Secret`.
+pub const REDACTED: &str = "<secret>";
+
 /// The whole value, however large.
 pub fn source(program: &Program, ty: TypeId, value: &Value) -> String {
     abridged(program, ty, value, usize::MAX)
@@ -107,6 +110,7 @@ impl Printer<'_> {
                 out.each("(", [(key, entry.0), (item, entry.1)], ")", |out, (ty, value)| out.value(ty, value))
             }),
             Type::Tuple(parts) => self.values(parts, value),
+            Type::Record(record) if record.secret().is_some() => self.write_str(REDACTED),
             Type::Record(record) => {
                 self.write_str(&record.name)?;
                 self.each(" { ", record.fields.iter().zip(value.fields()), " }", |out, (field, value)| {

@@ -15,6 +15,7 @@ mod plan;
 mod random;
 mod range;
 mod shrink;
+mod steps;
 
 use std::cell::OnceCell;
 
@@ -29,6 +30,7 @@ use node::{Node, NodeId};
 pub use enumerate::Domain;
 pub use fuzz::{Fuzzer, Worth};
 pub use shrink::{Shrunk, Verdict};
+pub use steps::Repertoire;
 
 /// Makes arguments that meet a function's refinements and `requires`. It belongs to the machine that made it.
 pub struct Generator {
@@ -39,6 +41,8 @@ pub struct Generator {
     /// Whether any value within the fixed bounds of its parts will do.
     is_plain: bool,
     obstacle: OnceCell<Failure>,
+    /// Present when the last parameter is a list of steps.
+    script: Option<steps::Script>,
 }
 
 impl Generator {
@@ -47,8 +51,11 @@ impl Generator {
         let dictionary = Dictionary::of(machine, reached);
         let (nodes, parameters) = plan::plan(machine, function, &dictionary)?;
         let types = machine.program()[function].parameter_locals().map(|local| local.ty).collect();
+        let script =
+            machine.program().sequence(function).map(|steps| steps::Script::of(machine.program(), steps, &nodes));
         Ok(Generator {
             is_plain: nodes.iter().all(Node::is_plain),
+            script,
             nodes,
             parameters,
             types,
@@ -62,6 +69,9 @@ impl Generator {
     pub fn draw(&self, machine: &mut Machine, seed: u64, index: u64, arguments: &mut Vec<Value>) -> bool {
         arguments.clear();
         let mut source = random::Random::new(seed, index, &self.dictionary);
+        if let Some(script) = &self.script {
+            return script.draw(self.builder(machine, arguments), source, &self.parameters).is_some();
+        }
         self.builder(machine, arguments).group(&mut source, &self.parameters).is_some()
     }
 

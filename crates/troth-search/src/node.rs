@@ -21,11 +21,22 @@ pub(crate) struct Node {
     pub landmarks: Vec<Value>,
     /// Distances from an earlier number of its type that the program may care about, as in `today - sent > days(30)`.
     pub gaps: Vec<Value>,
+    /// Whether it is the text in a `Secret`.
+    pub is_secret: bool,
 }
 
 impl Node {
     pub fn new(ty: TypeId, shape: Shape) -> Node {
-        Node { ty, shape, choices: None, repairs: vec![], filters: vec![], landmarks: vec![], gaps: vec![] }
+        Node {
+            ty,
+            shape,
+            choices: None,
+            repairs: vec![],
+            filters: vec![],
+            landmarks: vec![],
+            gaps: vec![],
+            is_secret: false,
+        }
     }
 
     pub fn is_plain(&self) -> bool {

@@ -109,6 +109,15 @@ impl<'p> Planner<'_, 'p> {
                 let pattern = hints.pattern.take().and_then(|text| Some((text.clone(), Pattern::new(&text)?)));
                 return Ok(Shape::Text { length, pattern });
             }
+            Type::Record(record) if record.secret() == Some(TypeId::STRING) => {
+                // Its node is shared with no other string.
+                let shared = self.unhinted.remove(&TypeId::STRING);
+                let text = self.node(TypeId::STRING, hints.parts.remove(&Part::Field { variant: 0, index: 0 }))?;
+                self.unhinted.remove(&TypeId::STRING);
+                self.unhinted.extend(shared.map(|node| (TypeId::STRING, node)));
+                self.nodes[text].is_secret = true;
+                return Ok(Shape::Data { variants: vec![vec![text]], shallowest: 0, is_group: false });
+            }
             Type::Tuple(_) | Type::Record(_) => return self.data(ty, 1, hints),
             Type::Enum(declared) => return self.data(ty, declared.variants.len() as u32, hints),
             Type::Never | Type::Function { .. } => return Err(ty),

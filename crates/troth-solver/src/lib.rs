@@ -14,3 +14,5 @@ mod z3;
 pub use ask::{Comparison, DeadRule, DecisionAnalysis, Goal, Implication, Overlap, Proof, Search};
 pub use encode::signature;
 pub use z3::{DEFAULT_LIMIT, Missing, Solver, Z3};
+
+const USES_STATE: &str = "it uses state, which the solver does not take";

@@ -70,7 +70,7 @@ fn b(n Int) { n }
 fn c() {
   if true {
 }
-store Sales: Sale by id
+evaluation \"later\"
 test \"t\" { assert \"open }
 test \"u\" { expct 1 == 1; assert 1 < 2 < 3 }
 ";

@@ -20,6 +20,9 @@ pub struct Selection {
     /// Only contracts and claims
     #[arg(long)]
     contracts: bool,
+    /// Only scenarios
+    #[arg(long)]
+    scenarios: bool,
     /// Try every function for faults, not only the bound ones
     #[arg(long)]
     structural: bool,
@@ -57,6 +60,7 @@ impl Selection {
         let mut kinds = Vec::new();
         kinds.extend(self.properties.then_some(Kind::Property));
         kinds.extend(self.contracts.then_some([Kind::Contract, Kind::Guarantee, Kind::Never]).into_iter().flatten());
+        kinds.extend(self.scenarios.then_some(Kind::Scenario));
         kinds.extend((self.structural && !kinds.is_empty()).then_some(Kind::Structural));
         let targets = match self.mode {
             Some(Mode::Semantic) => Targets::None,

@@ -19,7 +19,7 @@ impl Audit<'_> {
                 self.bound_lanes().find(|lane| row.origin == Origin::Bound && lane.language.name() == row.target);
             let reached = match lane {
                 None if row.origin != Origin::Model => continue,
-                _ if row.kind.is_derived() => vec![function],
+                _ if row.kind.is_derived() => vec![plan.program.subject(function)],
                 _ => self.callees(function, |callee| lane.is_some_and(|lane| lane.runs(callee))),
             };
             let mut row = row.clone();

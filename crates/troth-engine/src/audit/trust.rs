@@ -93,7 +93,12 @@ impl Audit<'_> {
             "z3" => format!("the solver, z3 {version}, is right when it finds no counterexample"),
             _ => format!("the {tool} toolchain ({version}) runs the code as production does"),
         };
-        self.versions().into_iter().map(assumption).collect()
+        let integrations =
+            self.plan.program.functions.iter().filter(|function| function.kind == FunctionKind::Integration);
+        let mocked = integrations.map(|function| {
+            format!("`{}`, which is only mocked, replies as its type says and does nothing else", function.name)
+        });
+        self.versions().into_iter().map(assumption).chain(mocked).collect()
     }
 }
 
@@ -115,6 +120,7 @@ fn claim(rows: &[Row]) -> Trusted {
                 trusted.assume(format!("{} \"{}\" checks what the claim says", by.kind, by.name));
             }
         }
+        row.assumes.iter().for_each(|assumption| trusted.assume(assumption.clone()));
         if row.origin == Origin::Bound && row.status == Status::Pass {
             trusted.assume(format!("the {} code keeps it on inputs that were not tried", row.target));
         }

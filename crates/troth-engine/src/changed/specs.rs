@@ -33,6 +33,12 @@ fn essences(project: &Project) -> Vec<(FunctionId, Key, String)> {
         program.checks.iter().filter_map(|check| Some((check.function?, &check.id))).collect();
     let key = |id: FunctionId| {
         let function = &program[id];
+        if program.subject(id) != id {
+            return Some((
+                names.get(function.span.file.0 as usize)?.clone(),
+                format!("steps {}", function.name).into(),
+            ));
+        }
         let name =
             check_ids.get(&id).map_or_else(|| label(program, id, &function.name), |id| format!("check {id}").into());
         (function.kind != FunctionKind::Validator).then_some((names.get(function.span.file.0 as usize)?.clone(), name))

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use troth_library::{Fault, Value};
-use troth_runtime::{Cause, Failure, Shown, show};
-use troth_sema::program::{CheckKind, ConditionKind, Program, TypeId};
+use troth_runtime::{Cause, Failure, Refusal, Shown, show};
+use troth_sema::program::{CheckKind, ConditionKind, Program, SlotId, SlotKind, StepKind, TypeId};
 use troth_syntax::Span;
 
 use crate::Project;
@@ -33,8 +33,14 @@ pub(crate) fn cause(project: &Project, failure: &Failure) -> String {
             text + limit_hint(fault)
         }
         Cause::Assertion { condition, message, operands } => {
-            let is_never =
-                || program.checks.iter().any(|check| check.function == innermost && check.kind == CheckKind::Never);
+            let is_never = || {
+                let is_inside =
+                    |span: Span| span.file == condition.file && span.range().contains(&condition.range().start);
+                program.checks.iter().filter(|check| check.function == innermost).any(|check| {
+                    check.kind == CheckKind::Never
+                        || check.steps.iter().any(|step| step.kind == StepKind::Never && is_inside(step.span))
+                })
+            };
             let verdict = if is_never() { "is true, and must never be" } else { "is false" };
             let message = message.as_ref().map(|message| format!("{message}: ")).unwrap_or_default();
             let values = operands
@@ -56,8 +62,34 @@ pub(crate) fn cause(project: &Project, failure: &Failure) -> String {
                 ConditionKind::Ensures => format!("`{name}` ensures `{condition}`, which is false{values}"),
             }
         }
+        Cause::Refused(why) => format!("`{name}` ends with {}: {}", why.status(), refusal(program, why)),
+        Cause::Unprepared(message) => message.clone(),
         Cause::NoBody(function) => format!("`{}` has no body to run", program[*function].name),
         Cause::Implementation { message, .. } => format!("the implementation of `{name}` fails:\n{message}"),
+    }
+}
+
+pub(crate) fn refusal(program: &Program, refusal: &Refusal) -> String {
+    let key = |store: SlotId, key| match program[store].kind {
+        SlotKind::Store { key: index, .. } => {
+            brief(program, program[program[store].item].parts(0)[index as usize], key)
+        }
+        _ => unreachable!("only a store has keys"),
+    };
+    match *refusal {
+        Refusal::Caller(_, 0) => "it needs a caller".into(),
+        Refusal::Caller(_, role) => format!("it does not allow `{}`", program.role(role - 1).name),
+        Refusal::Missing(store, ref missing) => format!("`{}` has no {}", program[store].name, key(store, missing)),
+        Refusal::Taken(store, ref taken) => format!("`{}` already has {}", program[store].name, key(store, taken)),
+        Refusal::Transition { flow, from, to } => {
+            let (name, state) =
+                (show::type_name(program, flow), |state: u32| brief(program, flow, &Value::Word(state.into())));
+            match from {
+                Some(from) => format!("`{name}` has no arrow `{} -> {}`", state(from), state(to)),
+                None => format!("`{name}` does not start at `{}`", state(to)),
+            }
+        }
+        Refusal::ByHand(_) => "it rejects the call".into(),
     }
 }
 

@@ -2,16 +2,19 @@
 
 mod cause;
 mod recipe;
+mod trace;
 
 use troth_evidence::{Inputs, Place, Row, Status};
 use troth_library::{Fault, Value};
 use troth_runtime::json::to_json;
 use troth_runtime::{Cause, Failure, show};
 use troth_sema::program::{FunctionId, Program};
+use troth_syntax::Span;
 
 pub(crate) use cause::{cause, excerpt};
 pub use recipe::shell_words;
 pub(crate) use recipe::{call, command, equation};
+pub(crate) use trace::move_name;
 
 use crate::Project;
 use crate::plan::{Job, Plan};
@@ -36,6 +39,22 @@ pub(crate) fn failure(
     match found {
         Defect::Run(failure) | Defect::Hang(failure) => {
             row.stack = stack(plan.project, failure);
+            if let (Some(sequence), Some((steps, others))) = (plan.program.sequence(function), arguments.split_last()) {
+                (row.input, row.original_input) = (argument_lines(plan.program, function, others), Vec::new());
+                let statements = trace::describe(plan.program, sequence, steps, &failure.outcomes, row);
+                row.test = recipe::test_after(plan, &plan.subjects[job.subject], others, statements);
+                // The outermost frame is the loop over the steps.
+                row.stack.pop();
+            }
+            let steps = plan.subjects[job.subject].written.iter().flat_map(|&check| &plan.program[check].steps);
+            let within = |span: Span| {
+                failure.trace.last().is_some_and(|frame| {
+                    frame.span.file == span.file && span.range().contains(&frame.span.range().start)
+                })
+            };
+            if let Some(step) = steps.into_iter().find(|step| within(step.span)) {
+                row.ends(Status::Fail, format!("{} \"{}\": {}", step.kind.word(), step.text, defect(plan, job, found)));
+            }
             let is_overflow = matches!(failure.cause, Cause::Fault(Fault::Overflow | Fault::DecimalOverflow, _));
             if is_overflow && !arguments.is_empty() {
                 row.notes.push("inputs cover their whole type; bound them, as in `n: Int in 0..=1_000_000`".into());

@@ -34,8 +34,26 @@ pub(super) fn test(plan: &Plan, subject: &Subject, arguments: &[Value], defect: 
         Some(check) => pinned_check(plan, &program[check], function, arguments)?,
         None => (String::new(), vec![pinned_call(plan, function, arguments, defect)?]),
     };
+    Some(as_test(subject, &clauses, &lines))
+}
+
+/// For a sequence, whose steps these statements take.
+pub(super) fn test_after(
+    plan: &Plan,
+    subject: &Subject,
+    arguments: &[Value],
+    statements: Vec<String>,
+) -> Option<String> {
+    let (clauses, claim) = match subject.written {
+        Some(check) => pinned_check(plan, &plan.program[check], &plan.program[subject.function?], arguments)?,
+        None => Default::default(),
+    };
+    Some(as_test(subject, &clauses, &[statements, claim].concat()))
+}
+
+fn as_test(subject: &Subject, clauses: &str, lines: &[String]) -> String {
     let name = show::quoted(&format!("{}: a case that failed", subject.name));
-    Some(format!("test {name}{clauses} {{\n  {}\n}}", lines.join("\n  ")))
+    format!("test {name}{clauses} {{\n  {}\n}}", lines.join("\n  "))
 }
 
 fn pinned_check(plan: &Plan, check: &Check, function: &Function, arguments: &[Value]) -> Option<(String, Vec<String>)> {

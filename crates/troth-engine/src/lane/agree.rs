@@ -36,6 +36,7 @@ pub(crate) fn difference(
         Some(found)
     };
     match (&program[ty], within) {
+        _ if program.secret(ty).is_some() => here(),
         (Type::Float, _) if is_close(a.float(), b.float(), within) => None,
         (Type::Decimal, Some(f64::MIN_POSITIVE..))
             if is_close(a.decimal().to_float(), b.decimal().to_float(), within) =>

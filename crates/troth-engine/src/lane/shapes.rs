@@ -63,6 +63,7 @@ impl<'p> Description<'p> {
     }
 
     fn shape(&mut self, ty: TypeId) -> ShapeId {
+        let ty = self.program.secret(ty).unwrap_or(ty);
         if let Some(&id) = self.known.get(&ty) {
             return id;
         }

@@ -38,6 +38,7 @@ impl Writer<'_> {
                 self.array(value.map(), |this, entry| this.typed([(key, entry.0), (item, entry.1)]))
             }
             Type::Tuple(parts) => self.typed(parts.iter().copied().zip(value.fields())),
+            Type::Record(record) if let Some(inside) = record.secret() => self.value(inside, &value.fields()[0]),
             Type::Record(record) => self.typed(record.fields.iter().map(|field| field.ty).zip(value.fields())),
             Type::Enum(option) if option.kind == EnumKind::Option => match value.fields() {
                 [some] => self.value(option.variants[1].values[0], some),
@@ -99,6 +100,7 @@ fn value(program: &Program, ty: TypeId, json: &Json) -> Option<Value> {
     };
     let items = |item: TypeId| Some(json.as_array()?.iter().map(move |json| value(program, item, json)));
     Some(match (&program[ty], json) {
+        _ if let Some(inside) = program.secret(ty) => Value::data(0, [value(program, inside, json)?]),
         (Type::Int | Type::Duration, Json::String(digits)) => digits.parse::<i64>().ok()?.into(),
         (Type::Duration, _) => json.as_i64()?.into(),
         (Type::Decimal, Json::String(text)) => Decimal::parse(text)?.into(),

@@ -117,8 +117,9 @@ impl<'p> Plan<'p> {
             let lacks = subject.function.and_then(|function| model_lacks.from(function));
             let on_model = Job::on_model(index, lacks);
             let on_lane = |route: &Route| {
-                let (function, lane) = (subject.function?, &self[route.lane]);
-                let (refused, missing) = (route.refused.from(function), route.lacks.from(function));
+                let (runs, lane) = (subject.function?, &self[route.lane]);
+                let function = self.program.subject(runs);
+                let (refused, missing) = (route.refused.from(function), route.lacks.from(runs));
                 // A target that was asked for shows what it lacks, too.
                 let is_wanting = lane.origin == Origin::Emitted && refused.or(missing).is_some();
                 let (lacks, is_reached) = match subject.kind {
@@ -156,7 +157,10 @@ impl<'p> Plan<'p> {
     pub fn obstacle(&self, job: &Job) -> Option<(Status, String)> {
         let Subject { kind, function, .. } = self.subjects[job.subject];
         let lane = job.lane.filter(|_| job.lacks.is_none())?;
-        self[lane].obstacle(job.refused, function.filter(|_| kind == Kind::Conformance))
+        self[lane].obstacle(
+            job.refused,
+            function.filter(|_| kind == Kind::Conformance).map(|runs| self.program.subject(runs)),
+        )
     }
 
     /// Whether the solver is to try this check even where the model cannot run it.

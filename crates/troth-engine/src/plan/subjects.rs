@@ -62,6 +62,7 @@ pub(crate) fn kind_of(check: &Check) -> Kind {
         CheckKind::Fuzz => Kind::Fuzz,
         CheckKind::Guarantee => Kind::Guarantee,
         CheckKind::Never => Kind::Never,
+        CheckKind::Scenario => Kind::Scenario,
     }
 }
 
@@ -83,9 +84,11 @@ fn derived(project: &Project, options: &Options, is_implemented: impl Fn(Functio
             (Kind::Decision, options.proves && function.kind == FunctionKind::Decision),
             (Kind::Contract, function.ensures.iter().any(|condition| condition.kind == ConditionKind::Ensures)),
             (Kind::Conformance, function.body.is_some() && is_implemented(id)),
-            (Kind::Structural, options.structural || !function.bindings.is_empty()),
+            (Kind::Structural, options.structural || !function.bindings.is_empty() || function.action.is_some()),
         ];
-        for (kind, _) in kinds.into_iter().filter(|(_, applies)| *applies) {
+        // A helper's state is what the actions that call it leave there, so their checks are its own.
+        let is_helper = || function.action.is_none() && program.uses_state(id);
+        for (kind, _) in kinds.into_iter().filter(|(_, applies)| *applies && !is_helper()) {
             let mut label = label(id);
             if function.id.is_none() && namesakes[&label] > 1 {
                 let file = project.name_within(project.sources.name(function.span.file).as_ref());
@@ -93,7 +96,14 @@ fn derived(project: &Project, options: &Options, is_implemented: impl Fn(Functio
             }
             let (name, span) = (function.name.clone(), function.span);
             let check_id = format!("{}:{label}", kind.name()).into();
-            subjects.push(Subject { kind, id: check_id, name, span, function: Some(id), written: None });
+            subjects.push(Subject {
+                kind,
+                id: check_id,
+                name,
+                span,
+                function: Some(program.harness(id)),
+                written: None,
+            });
         }
     }
     subjects

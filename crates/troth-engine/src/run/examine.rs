@@ -37,6 +37,9 @@ impl Runner<'_> {
                 }
             }
         }
+        if let Some(check) = plan.subjects[job.subject].written.filter(|_| row.kind == Kind::Scenario) {
+            super::scenario::judge(&plan.program[check].steps, &mut row);
+        }
         row
     }
 
@@ -114,6 +117,9 @@ impl Runner<'_> {
 
     /// A small domain is run whole. Of a larger one, only what the solver leaves open is sampled.
     fn search_afresh(&mut self, trial: &Trial, supply: &Supply, row: &mut Row) {
+        if self.explore(trial, supply.cases, row) {
+            return;
+        }
         let is_whole = supply.domain.is_some();
         let verdict = if is_whole { Verdict::Silent } else { self.consult(trial, Some(supply), row) };
         if matches!(verdict, Verdict::Settled) {
@@ -121,12 +127,13 @@ impl Runner<'_> {
         }
         match self.sweep_all(trial, supply) {
             Found { stop: Some(sighting), .. } => self.follow_up(trial, supply, sighting, row),
-            Found { tally, .. } => tally.conclude(row, is_whole, &self.pool.plan.project.sources),
+            Found { tally, .. } => self.conclude(trial, tally, is_whole, row),
         }
         if row.status == Status::Pass {
             verdict.qualify(row);
             // These come last, so that a failure which sampling finds reads the same with a solver and without.
-            if trial.kind == Kind::Conformance && !is_whole {
+            if trial.kind == Kind::Conformance && !is_whole && self.pool.plan.program.sequence(trial.function).is_none()
+            {
                 self.try_boundaries(trial, supply, row);
             }
         }

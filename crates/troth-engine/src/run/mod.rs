@@ -11,6 +11,8 @@ mod investigate;
 mod pool;
 mod remote;
 mod saved;
+mod scenario;
+mod sequence;
 mod solve;
 mod sweep;
 mod tally;

@@ -30,6 +30,8 @@ pub(crate) struct Tally {
     pub borrowed: u64,
     /// Each rule about a list's items, and whether it has met an item.
     pub item_rules: BTreeMap<Span, bool>,
+    /// For each kind of step of a sequence, how often it was tried and how often it succeeded.
+    pub moves: Vec<[u64; 2]>,
     sampled: u64,
     sampled_size: u64,
 }
@@ -47,6 +49,7 @@ impl Tally {
         self.snapped += other.snapped;
         self.borrowed += other.borrowed;
         other.item_rules.into_iter().for_each(|(rule, met)| self.note_item_rule(rule, met));
+        other.moves.into_iter().enumerate().for_each(|(variant, counts)| self.note_moves(variant, counts));
         self.sampled += other.sampled;
         self.sampled_size += other.sampled_size;
     }
@@ -54,6 +57,12 @@ impl Tally {
     pub fn note_out_of_range(&mut self, reason: String) {
         self.out_of_range += 1;
         self.range_reason = self.range_reason.take().into_iter().chain([reason]).min();
+    }
+
+    pub fn note_moves(&mut self, variant: usize, [tried, succeeded]: [u64; 2]) {
+        self.moves.resize(self.moves.len().max(variant + 1), [0; 2]);
+        self.moves[variant][0] += tried;
+        self.moves[variant][1] += succeeded;
     }
 
     pub fn note_item_rule(&mut self, rule: Span, met: bool) {

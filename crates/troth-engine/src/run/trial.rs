@@ -70,6 +70,9 @@ impl Trial {
             Step::Done(_) => {
                 tally.held += 1;
                 tally.asserted += u64::from(fiber.asserted());
+                for outcome in &fiber.world.outcomes {
+                    tally.note_moves(outcome.variant as usize, [1, (outcome.status == 200).into()]);
+                }
             }
             Step::Rejected => tally.rejected += 1,
             Step::Failed(failure) if self.kind == Kind::Structural && is_own_promise(&failure) => tally.held += 1,

@@ -42,6 +42,7 @@ fn count_claims(plan: &Plan, links: &Links, coverage: &mut Coverage) {
         let share = match subject.written.map(|id| plan.program[id].kind) {
             Some(CheckKind::Guarantee) => &mut coverage.guarantees,
             Some(CheckKind::Never) => &mut coverage.prohibitions,
+            Some(CheckKind::Scenario) => &mut coverage.scenarios,
             _ => continue,
         };
         share.count(links.status(&[index]).0 == Status::Pass, || plan.gap(&subject.name, subject.span));

@@ -1,6 +1,7 @@
 //! Assertions, contracts, `faults(...)`, and the probes that show a rule about items never met one.
 
-use troth_sema::program::{Condition, Counting, Expr, ExprKind, Function, FunctionKind, TypeId};
+use troth_library::Value;
+use troth_sema::program::{Catching, Condition, Counting, Expr, ExprKind, Function, FunctionKind, TypeId};
 
 use super::{Compiler, Context};
 use crate::Frame;
@@ -63,19 +64,27 @@ impl<'p> Compiler<'_, '_, 'p> {
         });
     }
 
-    pub(super) fn faults(&mut self, operand: &'p Expr, dst: Register) {
+    /// Leaves `success` in `dst`, unless the operand fails and `recover` fills it.
+    pub(super) fn attempt(
+        &mut self,
+        catching: Catching,
+        operand: &'p Expr,
+        dst: Register,
+        success: Value,
+        recover: impl FnOnce(&mut Self),
+    ) {
         let (caught, end) = (self.label(), self.label());
-        self.emit(Op::Catch { to: caught });
+        self.emit(Op::Catch { catching, to: caught });
         if operand.ty == TypeId::UNIT {
             self.compile(operand, None);
         } else {
             self.operand(operand);
         }
         self.emit(Op::EndCatch);
-        self.load(dst, false.into());
+        self.load(dst, success);
         self.emit(Op::Jump { to: end });
         self.place_label(caught);
-        self.load(dst, true.into());
+        recover(self);
         self.place_label(end);
     }
 

@@ -1,7 +1,7 @@
 //! Expressions that compute a value.
 
 use troth_library::{Decimal, List, Value};
-use troth_sema::program::{BinaryOp, Expr, ExprKind, FunctionKind, Literal, LocalId, Type, TypeId, UnaryOp};
+use troth_sema::program::{BinaryOp, Catching, Expr, ExprKind, FunctionKind, Literal, LocalId, Type, TypeId, UnaryOp};
 
 use super::{Compiler, Context, Home};
 use crate::op::{Bank, Op, Register, Slot};
@@ -137,7 +137,10 @@ impl<'p> Compiler<'_, '_, 'p> {
                 self.emit(Op::Field { dst, of, index: *index as u16 });
             }
             ExprKind::Index { of, index } => self.index(of, index, dst),
-            ExprKind::Faults(operand) => self.faults(operand, dst),
+            ExprKind::Faults(operand) => {
+                self.attempt(Catching::Faults, operand, dst, false.into(), |this| this.load(dst, true.into()))
+            }
+            ExprKind::State { op, arguments } => self.state(*op, arguments, dst),
             _ => unreachable!("statements are compiled by `statement_or_value`"),
         }
     }

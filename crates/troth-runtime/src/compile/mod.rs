@@ -7,6 +7,7 @@ mod control;
 mod expr;
 mod pattern;
 mod place;
+mod state;
 mod unit;
 mod watch;
 

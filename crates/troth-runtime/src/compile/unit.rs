@@ -1,6 +1,6 @@
 //! Whole functions, closures and fragments: their parameters, contracts and return.
 
-use troth_sema::program::{Expr, LocalId, TypeId};
+use troth_sema::program::{Expr, LocalId, StateOp, TypeId};
 
 use super::{Compiler, Context, Home, Scope};
 use crate::image::{Code, Flavor, Image, Pending, Source, Stop, Unit};
@@ -44,12 +44,18 @@ impl<'p> Compiler<'_, '_, 'p> {
     fn whole_function(&mut self, code: &mut Code) -> u16 {
         let function = self.scope().function;
         code.parameters = function.parameters.iter().map(|parameter| self.declare(parameter.local)).collect();
-        function.requires.iter().for_each(|condition| self.require(condition));
-        code.body = self.here();
+        let is_external = self.flavor.lane.is_some_and(|lane| self.source.externals.contains(&(self.function, lane)));
+        // An action's implementation is its own gatekeeper.
+        let is_action = function.action.is_some();
+        let marks = |this: &mut Self, op| (is_action && !is_external).then(|| this.mark_action(op));
+        let gate = StateOp::Enter(self.function);
+        marks(self, gate);
+        function.requires.iter().filter(|_| !(is_action && is_external)).for_each(|condition| self.require(condition));
+        marks(self, StateOp::Admit);
+        code.body = if is_action { code.start } else { self.here() };
         self.edge();
 
         let result = self.open_result(code, if self.flavor.rule_name { TypeId::STRING } else { function.result });
-        let is_external = self.flavor.lane.is_some_and(|lane| self.source.externals.contains(&(self.function, lane)));
         match &function.body {
             _ if is_external => self.request(&code.parameters, result.unwrap_or(UNIT_RESULT)),
             // The rules' own type may be `()`, which would drop the name.
@@ -65,6 +71,7 @@ impl<'p> Compiler<'_, '_, 'p> {
             self.flavor = Flavor { in_contract: true, ..self.flavor };
             function.ensures.iter().for_each(|condition| self.require(condition));
         }
+        marks(self, StateOp::Leave);
         let changed = function.parameters.iter().zip(&code.parameters).filter(|(parameter, _)| parameter.mutable);
         code.changes_a_word = changed.clone().any(|(_, register)| register.bank != Bank::Value);
         changed

@@ -2,6 +2,7 @@
 
 mod dice;
 mod pattern;
+mod recurring;
 mod text;
 
 use troth_library::{Decimal, List, Rounding, Text, Value};
@@ -14,6 +15,7 @@ use crate::range::DecimalRange;
 
 pub(crate) use dice::Dice;
 pub(crate) use pattern::Pattern;
+pub(crate) use recurring::Recurring;
 
 /// One case in so many is a tour, in which each number takes the next of its landmarks.
 const TOUR_EVERY: u64 = 4;
@@ -102,6 +104,31 @@ impl<'a> Random<'a> {
             _ => self.dice.below(marks.len() as u64),
         };
         Ok(&marks[index as usize])
+    }
+
+    /// Starts one of `count` parts, and gives the room to go back to.
+    #[inline(always)]
+    fn enter(&mut self, count: usize) -> usize {
+        let room = self.room;
+        // A shift, since dividing would cost more than drawing a number. A few fields share one room.
+        self.room >>= if count <= 8 { u32::from(self.depth > 0) } else { count.ilog2() + 1 };
+        self.depth += 1;
+        room
+    }
+
+    #[inline(always)]
+    fn leave(&mut self, room: usize) {
+        (self.room, self.depth) = (room, self.depth - 1);
+    }
+
+    /// Mostly text that nothing else would be, so that it can be looked for in what real code gives out.
+    fn secret(&mut self, shortest: usize, longest: usize) -> Text {
+        let planted = format!("troth-secret-{:016x}", self.dice.roll());
+        if self.dice.below(4) > 0 && shortest <= planted.len() {
+            return planted[planted.len().saturating_sub(longest)..].into();
+        }
+        let length = self.dice.between(shortest as i64, longest.min(shortest + 8) as i64);
+        text::of_length(&mut self.dice, length as usize)
     }
 
     /// An amount of random magnitude and sign.
@@ -242,6 +269,9 @@ impl Source for Random<'_> {
     }
 
     fn text(&mut self, shortest: usize, longest: usize, node: &Node) -> Text {
+        if node.is_secret {
+            return self.secret(shortest, longest);
+        }
         let length = self.length(shortest, longest, node);
         let ready = match self.dictionary.formats.as_slice() {
             formats if !formats.is_empty() && self.dice.below(2) == 0 => {
@@ -311,12 +341,9 @@ impl Source for Random<'_> {
 
     #[inline(always)]
     fn part<T>(&mut self, _: usize, count: usize, build: impl FnOnce(&mut Self) -> T) -> T {
-        let room = self.room;
-        // A shift, since dividing would cost more than drawing a number. A few fields share one room.
-        self.room >>= if count <= 8 { u32::from(self.depth > 0) } else { count.ilog2() + 1 };
-        self.depth += 1;
+        let room = self.enter(count);
         let part = build(self);
-        (self.room, self.depth) = (room, self.depth - 1);
+        self.leave(room);
         part
     }
 

@@ -10,6 +10,9 @@ use crate::types::Head;
 
 impl<'a> Body<'a, '_> {
     pub(super) fn field(&mut self, owner: &'a tree::Expr<'a>, name: Name<'a>, hint: Hint, span: Span) -> Expr {
+        if let Some(attribute) = self.attribute(owner, name, span) {
+            return attribute;
+        }
         if let Some(id) = self.enum_named(owner) {
             let variant = self.variant_of(id, name);
             return variant
@@ -52,7 +55,7 @@ impl<'a> Body<'a, '_> {
 
     pub(super) fn report_unknown_field(&mut self, ty: TypeId, name: Name<'a>) {
         let fields = self.named(ty).and_then(|id| self.context[id].fields()).unwrap_or_default();
-        let fields: Vec<_> = fields.iter().map(|field| field.name.text).collect();
+        let fields: Vec<_> = fields.iter().map(|field| field.name.text).filter(|name| !name.is_empty()).collect();
         let function = if matches!(name.text, "length" | "size") { "len" } else { name.text };
         let is_function = !self.functions_named(function).is_empty();
         let message = |shown: &str| format!("`{shown}` has no field `{}`", name.text);
@@ -66,6 +69,9 @@ impl<'a> Body<'a, '_> {
     }
 
     pub(super) fn index(&mut self, owner: &'a tree::Expr<'a>, indexes: &'a [tree::Expr<'a>], span: Span) -> Expr {
+        if let Some(record) = self.stored(owner, indexes, span) {
+            return record;
+        }
         let owner = self.infer(owner, None);
         let [index] = indexes else {
             self.error("argument-count", span, format!("expected 1 index, not {}", indexes.len()));

@@ -45,7 +45,7 @@ impl<'a> Call<'a> {
     }
 }
 
-fn waiting<'a>(arguments: &'a [tree::Expr<'a>]) -> Vec<Argument<'a>> {
+pub(super) fn waiting<'a>(arguments: &'a [tree::Expr<'a>]) -> Vec<Argument<'a>> {
     arguments.iter().map(Argument::Waiting).collect()
 }
 
@@ -75,6 +75,9 @@ impl<'a> Body<'a, '_> {
     }
 
     pub(super) fn method(&mut self, name: Name<'a>, written: &'a [tree::Expr<'a>], hint: Hint, span: Span) -> Expr {
+        if let Some(lowered) = self.state_method(name, written, span) {
+            return lowered;
+        }
         if let Some(id) = self.enum_named(&written[0]) {
             let arguments = waiting(&written[1..]);
             let Some(variant) = self.variant_of(id, name) else { return self.abandon(arguments, span) };

@@ -1,7 +1,7 @@
 //! The bodies of checks and claims, with their fixtures.
 
 use rustc_hash::FxHashMap;
-use troth_syntax::tree::{self, CheckKind, Clause, Name};
+use troth_syntax::tree::{self, CheckKind, Clause, Name, StepKind};
 
 use super::expression::not;
 use super::function::blank;
@@ -44,7 +44,11 @@ pub(crate) fn check_check<'a>(
         }
         body.variables.push(parameter);
     }
-    function.body = check.body.map(|block| super::preceded(setup.statements, body.check_body(check.kind, block)));
+    function.body = check.body.map(|block| {
+        let is_scenario = check.kind == CheckKind::Scenario;
+        let own = if is_scenario { body.scenario(check.steps, block.span) } else { body.check_body(check.kind, block) };
+        super::preceded(setup.statements, own)
+    });
     Some(body.finish(function)).filter(|template| template.function.body.is_some())
 }
 
@@ -82,6 +86,34 @@ impl<'a> Body<'a, '_> {
             return self.block(block.statements, Some(TypeId::UNIT), block.span);
         }
         (self.frame.what, self.frame.exit) = ("a claim", Exit::Claim { negated });
+        self.claim(block, negated)
+    }
+
+    /// Its steps share one scope, and none may skip the rest.
+    fn scenario(&mut self, steps: &[tree::Step<'a>], span: troth_syntax::Span) -> Expr {
+        (self.frame.what, self.frame.exit) = ("a scenario", Exit::Forbidden);
+        let mut statements = Vec::new();
+        for step in steps {
+            let (Some(block), first) = (step.block, statements.len()) else { continue };
+            match step.kind {
+                StepKind::Never => statements.push(self.claim(block, true)),
+                _ => self.statements(block.statements, &mut statements),
+            }
+            let mut may_assert = false;
+            let mut look = |expr: &Expr| {
+                may_assert |= matches!(expr.kind, ExprKind::Assert { .. })
+                    || expr.ty == TypeId::UNIT && matches!(expr.kind, ExprKind::Call { .. })
+            };
+            statements[first..].iter().for_each(|statement| statement.walk(&mut look));
+            if step.kind == StepKind::Then && !may_assert && !self.has_errors_since(0) {
+                self.error("missing-body", block.span, "this `then` asserts nothing")
+                    .help("add an `assert`, or leave out the braces to declare it unverified");
+            }
+        }
+        node(ExprKind::Block(statements), TypeId::UNIT, span)
+    }
+
+    fn claim(&mut self, block: tree::Block<'a>, negated: bool) -> Expr {
         let mut value = self.block(block.statements, Some(TypeId::BOOL), block.span);
         let reported = self.diagnostics.len();
         self.coerce(&mut value, TypeId::BOOL);

@@ -3,7 +3,7 @@
 use troth_library::Native;
 
 use super::{Body, Hint, literal, node, take};
-use crate::declare::{OPTION, RESULT};
+use crate::declare::{OPTION, RESULT, SECRET};
 use crate::program::{Expr, ExprKind, TypeId};
 use crate::types::{ERROR, Head};
 
@@ -37,6 +37,15 @@ impl Body<'_, '_> {
         }
         if let (TypeId::INT, TypeId::DECIMAL | TypeId::FLOAT) | (TypeId::DECIMAL, TypeId::FLOAT) = (from, target) {
             return adapt_number(value, target, convert);
+        }
+        if let (Head::Named(SECRET), &[inside], ExprKind::Literal(_)) =
+            (self.shape(target).head, self.shape(target).arguments, &value.kind)
+        {
+            self.adapt(value, inside, convert)?;
+            if convert {
+                *value = node(ExprKind::Construct { variant: 0, fields: vec![take(value)] }, target, value.span);
+            }
+            return Some(Fit::Widened);
         }
         let mut worst = Fit::Exact;
         for (part, target) in self.open_parts(value, target)? {
@@ -143,6 +152,8 @@ impl Body<'_, '_> {
             (TypeId::FLOAT, TypeId::DECIMAL) => "convert it with `.to_decimal()`",
             (TypeId::FLOAT | TypeId::DECIMAL, TypeId::INT) => "convert it with `.to_int()`",
             _ if wraps(target, OPTION, found) => "wrap it in `Some(...)`",
+            _ if wraps(target, SECRET, found) => "wrap it in `secret(...)`",
+            _ if wraps(found, SECRET, target) => "a `Secret` leaves only by `.reveal()`, as an integration's argument",
             _ if wraps(target, RESULT, found) => "wrap it in `Ok(...)`",
             _ if wraps(found, OPTION, target) || wraps(found, RESULT, target) => {
                 "take the value out with `match`, `?`, `.unwrap()` or `.unwrap_or(...)`"

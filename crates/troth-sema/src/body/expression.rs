@@ -50,6 +50,7 @@ impl<'a> Body<'a, '_> {
             Written::Assign(operator, place, value) => self.assign(operator, place, value, span),
             Written::Assert(condition, message) => self.assertion(condition, message, span),
             Written::Assume(condition) => self.assumption(condition, span),
+            Written::Directive(directive) => self.directive(directive, span),
         }
     }
 }

@@ -21,6 +21,10 @@ pub(crate) fn check_declaration<'a>(context: &mut Context<'a>, id: DeclarationId
     let mut body = Body::new(context, declaration.environment);
     match declaration.source {
         Source::Function(tree) | Source::Native(tree, _) => body.function(tree, &declaration, &mut function),
+        Source::Operation(tree, slot) => {
+            body.function(tree, &declaration, &mut function);
+            body.answer_from_mock(slot, &mut function);
+        }
         Source::Constant(tree) => body.constant_value(tree, declaration.result, &mut function),
         Source::Validator(named, variant) => body.validator(named, variant, &mut function),
     }
@@ -52,7 +56,7 @@ pub(super) fn constant_type(context: &mut Context, id: DeclarationId) -> TypeId 
     context[id].result.map_or(ERROR, |result| result.ty)
 }
 
-pub(super) fn blank(name: Name, kind: FunctionKind, doc: Option<&str>) -> Function {
+pub(crate) fn blank(name: Name, kind: FunctionKind, doc: Option<&str>) -> Function {
     Function {
         name: name.text.into(),
         kind,
@@ -70,6 +74,7 @@ pub(super) fn blank(name: Name, kind: FunctionKind, doc: Option<&str>) -> Functi
         result_local: None,
         ensures: Vec::new(),
         bindings: Vec::new(),
+        action: None,
     }
 }
 
@@ -89,7 +94,13 @@ impl<'a> Body<'a, '_> {
         function.covers = covers(tree.clauses);
         for (parameter, &written) in tree.parameters.iter().zip(declaration.parameters) {
             self.parameter(parameter, written, function);
+            let is_sent = tree.is_action || matches!(declaration.source, Source::Operation(..));
+            if is_sent && (parameter.mutable || self.context.holds_function(written.ty)) {
+                self.error("invalid-parameter", parameter.name.span, "this parameter is data from outside")
+                    .help("it can be neither `var` nor a function");
+            }
         }
+        function.action = tree.is_action.then(|| self.context.action(self.environment.module, tree.clauses).into());
         for clause in tree.clauses {
             if let Clause::Requires(condition) = clause {
                 function.requires.push(self.clause(ConditionKind::Requires, condition));

@@ -23,13 +23,14 @@ mod place;
 mod record;
 mod refinement;
 mod special;
+mod state;
 mod statement;
 
 use troth_syntax::tree::{self, Name};
 use troth_syntax::{Diagnostic, Span};
 
 pub(crate) use check::{check_aliases_and_fixtures, check_check};
-pub(crate) use function::{check_declaration, ensure_checked};
+pub(crate) use function::{blank, check_declaration, ensure_checked};
 pub(crate) use literal::out_of_range;
 
 use crate::declare::{Context, DeclarationId, Environment};

@@ -182,6 +182,7 @@ impl<'a> Body<'a, '_> {
             "it" => {
                 return Some("`it` is the value in a type's `where`; a closure names its parameter: `|x| ...`".into());
             }
+            "caller" => return Some("write `caller.field`, or `caller.is(Role)`".into()),
             "result" => return Some("`result` is the function's value in an `ensures` clause".into()),
             "iter" | "into_iter" | "collect" | "clone" => return Some("leave it out: collections are values".into()),
             _ => {}
@@ -197,8 +198,20 @@ impl<'a> Body<'a, '_> {
         let own = self.variables.iter().map(|variable| variable.name.text);
         let own = own.chain(scope.values.keys().chain(scope.variants.keys()).copied());
         let library = troth_library::sections().flat_map(|(_, all)| all).map(|declaration| declaration.name());
-        let library =
-            library.chain(["Some", "None", "Ok", "Err", "assert", "assume", "faults", "fail", "matched_rule"]);
+        let library = library.chain([
+            "Some",
+            "None",
+            "Ok",
+            "Err",
+            "assert",
+            "assume",
+            "faults",
+            "fail",
+            "matched_rule",
+            "status",
+            "emitted",
+            "secret",
+        ]);
         let near = troth_syntax::closest(name, expected.map(|variant| variant.name.text))
             .or_else(|| troth_syntax::closest(name, own))
             .or_else(|| SYNONYMS.iter().find(|(foreign, _)| foreign.contains(&name)).map(|(_, usual)| *usual))

@@ -61,7 +61,7 @@ impl<'a> Body<'a, '_> {
     }
 
     /// A record that is built by the name of a refined alias enters that type.
-    fn enter_alias(&mut self, name: Name, value: Expr) -> Expr {
+    pub(super) fn enter_alias(&mut self, name: Name, value: Expr) -> Expr {
         let alias = self.context.find_type(self.environment.module, name.text).and_then(|id| {
             self.context[id]
                 .alias

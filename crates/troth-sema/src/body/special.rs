@@ -31,12 +31,16 @@ impl<'a> Body<'a, '_> {
         node(ExprKind::Assume(self.expect(condition, TypeId::BOOL).into()), TypeId::UNIT, span)
     }
 
-    /// `faults`, `fail` and `matched_rule`, unless the user has a function of that name.
+    /// A call that takes more than values, unless the user has a function of that name.
     pub(super) fn special_call(&mut self, name: &str, arguments: &'a [tree::Expr<'a>], span: Span) -> Option<Expr> {
         let check = match name {
             "faults" => Self::faults,
             "fail" => Self::fail,
             "matched_rule" => Self::matched_rule,
+            "status" => Self::status,
+            "emitted" => Self::emitted,
+            "secret" => Self::secret,
+            "reveal" => Self::misplaced_reveal,
             _ => return None,
         };
         let is_closure =

@@ -4,7 +4,7 @@ use troth_syntax::Span;
 use troth_syntax::tree::{self, ExprKind as Syntax, Statement};
 
 use super::{Body, Hint, binding, node};
-use crate::declare::Written;
+use crate::declare::{Source, Written};
 use crate::program::{Expr, ExprKind, LocalId, Pattern, TypeId};
 
 impl<'a> Body<'a, '_> {
@@ -63,14 +63,20 @@ impl<'a> Body<'a, '_> {
                 let id = self.calls[function.0 as usize].declaration;
                 let parameters = self.context[id].function().map_or(&[][..], |function| function.parameters);
                 let is_library = self.context.is_library(id) && !self.context[id].name.text.starts_with("unwrap");
-                (parameters.iter().any(|parameter| parameter.mutable), is_library)
+                let acts = matches!(
+                    self.context[id].source,
+                    Source::Operation(..) | Source::Function(tree::Function { is_action: true, .. })
+                );
+                (acts || parameters.iter().any(|parameter| parameter.mutable), is_library)
             }
             ExprKind::Block(_) => (true, false),
             ExprKind::Apply { .. } | ExprKind::Match { .. } => (false, false),
             _ => (false, true),
         };
         let is_fuzzed = self.check == Some(tree::CheckKind::Fuzz) && !matches!(value.kind, ExprKind::Faults(_));
-        if is_call && (changes || is_fuzzed || !is_verdict && !is_library) {
+        if matches!(written.kind, Syntax::Directive(_))
+            || is_call && (changes || is_fuzzed || !is_verdict && !is_library)
+        {
             return;
         }
         let help = match self.check {

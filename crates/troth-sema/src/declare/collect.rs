@@ -1,6 +1,6 @@
 //! Fills each module's scope from its items and imports.
 
-use troth_syntax::tree::{Definition, Import, Item, ItemKind, Name};
+use troth_syntax::tree::{Definition, Import, Item, ItemKind, Name, TypeDeclaration};
 
 use super::{Context, Declaration, DeclarationId, Entry, ModuleId, Named, NamedId, Names, Scope, Source, Written};
 use crate::load::File;
@@ -20,9 +20,11 @@ impl<'a> Context<'a> {
                 ItemKind::Function(function) => (function.name, function.generics, Source::Function(function)),
                 ItemKind::Const(constant) => (constant.name, &[][..], Source::Constant(constant)),
                 ItemKind::Type(tree) => {
-                    let (id, environment) = (NamedId(self.named.len() as u32), self.environment(module, tree.generics));
-                    self.named.push(Named { tree, environment, doc: item.doc, alias: None, variants: &[] });
-                    self.define(module, Self::TYPES, tree.name, id, item.public);
+                    self.collect_type(module, tree, item);
+                    continue;
+                }
+                ItemKind::Roles(roles) => {
+                    roles.iter().for_each(|role| self.collect_type(module, role, item));
                     continue;
                 }
                 ItemKind::Fixture(fixture) => {
@@ -37,6 +39,13 @@ impl<'a> Context<'a> {
             let id = self.add(Declaration { name, source, environment, public, doc, parameters: &[], result: None });
             self.define(module, Self::VALUES, name, id, public);
         }
+    }
+
+    fn collect_type(&mut self, module: ModuleId, tree: &'a TypeDeclaration<'a>, item: &Item<'a>) {
+        let (id, environment) = (NamedId(self.named.len() as u32), self.environment(module, tree.generics));
+        self.named.push(Named { tree, environment, doc: item.doc, alias: None, variants: &[] });
+        self.define(module, Self::TYPES, tree.name, id, item.public);
+        self.collect_state(id);
     }
 
     pub(super) fn add(&mut self, declaration: Declaration<'a>) -> DeclarationId {

@@ -1,17 +1,24 @@
 //! The library's declarations, each parsed when its name is first used.
 
 use troth_syntax::parse;
-use troth_syntax::tree::{Item, ItemKind};
+use troth_syntax::tree::{Definition, Field, Item, ItemKind, Name, TypeDeclaration};
 
-use super::{Context, Declaration, DeclarationId, Source};
+use super::{Context, Declaration, DeclarationId, SECRET, Source};
 
-/// These become [`OPTION`](super::OPTION) and [`RESULT`](super::RESULT).
-const TYPES: &str = "enum Option[T] { None, Some(T) }\nenum Result[T, E] { Ok(T), Err(E) }";
+/// These become [`OPTION`](super::OPTION), [`RESULT`](super::RESULT) and [`SECRET`].
+const TYPES: &str =
+    "enum Option[T] { None, Some(T) }\nenum Result[T, E] { Ok(T), Err(E) }\ntype Secret[T] { value: T }";
 
 impl<'a> Context<'a> {
     pub(super) fn declare_library_types(&mut self) {
         let items = self.parse_library(TYPES);
         self.collect(self.library_module(), items);
+        // With no name, the field is out of every spec's reach.
+        let (secret, arena) = (self[SECRET], self.arena);
+        let hidden = |&field: &Field<'a>| Field { name: Name { text: "", ..field.name }, ..field };
+        let fields = arena.alloc_slice_fill_iter(secret.fields().unwrap_or_default().iter().map(hidden));
+        self.named[SECRET.0 as usize].tree =
+            arena.alloc(TypeDeclaration { definition: Definition::Record(fields), ..*secret.tree });
     }
 
     /// The library's functions called `name`.

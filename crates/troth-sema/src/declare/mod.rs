@@ -3,6 +3,7 @@
 mod collect;
 mod library;
 mod named;
+mod state;
 mod written;
 
 use std::ops::Index;
@@ -12,12 +13,13 @@ use troth_library::Native;
 use troth_syntax::tree::{self, Name};
 use troth_syntax::{Arena, Diagnostic, Sources, Span};
 
-pub(crate) use named::{Named, NamedId, OPTION, RESULT};
+pub(crate) use named::{Named, NamedId, OPTION, RESULT, SECRET};
+pub(crate) use state::Sort;
 pub(crate) use written::{Environment, Refinement, Written, counted};
 
 use crate::body::Template;
 use crate::load::File;
-use crate::program::Binding;
+use crate::program::{Binding, SlotId};
 use crate::types::Types;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +45,8 @@ pub(crate) struct Declaration<'a> {
 pub(crate) enum Source<'a> {
     Function(&'a tree::Function<'a>),
     Native(&'a tree::Function<'a>, Native),
+    /// Of an integration.
+    Operation(&'a tree::Function<'a>, SlotId),
     Constant(&'a tree::Const<'a>),
     Validator(NamedId, u32),
 }
@@ -50,7 +54,7 @@ pub(crate) enum Source<'a> {
 impl<'a> Declaration<'a> {
     pub fn function(&self) -> Option<&'a tree::Function<'a>> {
         match self.source {
-            Source::Function(function) | Source::Native(function, _) => Some(function),
+            Source::Function(function) | Source::Native(function, _) | Source::Operation(function, _) => Some(function),
             Source::Constant(_) | Source::Validator(..) => None,
         }
     }
@@ -92,6 +96,8 @@ pub(crate) struct Context<'a> {
     pub named: Vec<Named<'a>>,
     pub declarations: Vec<Declaration<'a>>,
     pub fixtures: Vec<(&'a tree::Fixture<'a>, &'a Environment<'a>)>,
+    pub slots: Vec<state::Slot>,
+    pub roles: Vec<NamedId>,
     pub bindings: FxHashMap<DeclarationId, Vec<Binding>>,
     /// Bodies that are checked and still needed.
     pub templates: FxHashMap<DeclarationId, Template<'a>>,
@@ -116,6 +122,8 @@ impl<'a> Context<'a> {
             named: Vec::new(),
             declarations: Vec::new(),
             fixtures: Vec::new(),
+            slots: Vec::new(),
+            roles: Vec::new(),
             bindings: FxHashMap::default(),
             templates: FxHashMap::default(),
             calls: Vec::new(),
@@ -135,6 +143,7 @@ impl<'a> Context<'a> {
         self.index_variants();
         (0..self.declarations.len()).for_each(|index| self.resolve_signature(DeclarationId(index as u32)));
         self.resolve_named_types();
+        self.validate_state();
         true
     }
 

@@ -11,6 +11,7 @@ pub(crate) struct NamedId(pub u32);
 
 pub(crate) const OPTION: NamedId = NamedId(0);
 pub(crate) const RESULT: NamedId = NamedId(1);
+pub(crate) const SECRET: NamedId = NamedId(2);
 
 #[derive(Clone, Copy)]
 pub(crate) struct Named<'a> {

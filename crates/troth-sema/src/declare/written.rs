@@ -150,10 +150,6 @@ impl<'a> Context<'a> {
     }
 
     pub fn report_unknown_type(&mut self, name: Name, environment: &Environment<'a>) {
-        if name.text == "Secret" {
-            self.error("not-supported", name.span, "`Secret` is not supported yet");
-            return;
-        }
         let mut candidates: Vec<_> =
             built_in_names().chain(environment.generics.iter().map(|(name, _)| *name)).collect();
         if self.can_suggest() {
@@ -174,7 +170,7 @@ impl<'a> Context<'a> {
 }
 
 fn built_in_names<'a>() -> impl Iterator<Item = &'a str> {
-    PRIMITIVES.into_iter().chain(COLLECTIONS.map(|(name, ..)| name)).chain(["Option", "Result"])
+    PRIMITIVES.into_iter().chain(COLLECTIONS.map(|(name, ..)| name)).chain(["Option", "Result", "Secret"])
 }
 
 /// Troth's name for a type of another language.

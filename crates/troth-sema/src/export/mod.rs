@@ -1,6 +1,7 @@
 //! Turns checked templates into the program: one function for each set of type arguments that is used.
 
 mod rules;
+mod state;
 mod types;
 
 use rustc_hash::FxHashMap;
@@ -86,11 +87,12 @@ impl<'a, 'c> Exporter<'a, 'c> {
     }
 
     pub fn finish(mut self) -> Program {
+        let state = self.export_state();
         self.export_pending();
         // One is missing only after an error, which discards the program.
         #[expect(clippy::filter_map_identity, reason = "unlike `flatten`, it collects in place")]
         let functions = self.functions.into_iter().filter_map(|function| function).collect();
-        Program { types: self.types, functions, ..Program::default() }
+        Program { types: self.types, functions, state, ..Program::default() }
     }
 
     fn new_function(&mut self) -> FunctionId {

@@ -25,6 +25,13 @@ impl Exporter<'_, '_> {
         for operand in operands.iter().filter(|operand| !is_primitive(operand.ty)) {
             let ty = self.ground(operand.ty, substitution);
             self.refuse_function(ty, action, span);
+            if matches!(expr.kind, ExprKind::Interpolate(_)) && self.context.holds_secret(ty) {
+                self.context.error(
+                    "exposed-secret",
+                    span,
+                    "a `Secret` cannot be turned into text, which could be logged",
+                );
+            }
         }
     }
 

@@ -2,6 +2,7 @@
 
 use troth_library::Text;
 use troth_syntax::Span;
+use troth_syntax::tree::Nature;
 
 use super::Exporter;
 use crate::declare::{NamedId, OPTION, RESULT};
@@ -12,7 +13,10 @@ impl Exporter<'_, '_> {
     pub(super) fn export_declared_types(&mut self) {
         for id in (0..self.context.named.len() as u32).map(NamedId) {
             let named = self.context[id];
-            if named.alias.is_none() && named.tree.generics.is_empty() {
+            if named.alias.is_none()
+                && named.tree.generics.is_empty()
+                && !matches!(named.tree.nature, Nature::Integration(_) | Nature::Role)
+            {
                 let ty = self.context.types.make(Head::Named(id), &[]);
                 self.export_type(ty, named.tree.name.span);
             }

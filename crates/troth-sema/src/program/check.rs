@@ -3,7 +3,7 @@
 use troth_library::Text;
 use troth_syntax::Span;
 
-use super::FunctionId;
+use super::{FunctionId, ScenarioStep};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct CheckId(pub u32);
@@ -29,6 +29,7 @@ pub struct Check {
     pub evidence: Vec<Evidence>,
     pub because: Option<Text>,
     pub covers: Vec<Text>,
+    pub steps: Vec<ScenarioStep>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,6 +40,7 @@ pub enum CheckKind {
     Fuzz,
     Guarantee,
     Never,
+    Scenario,
 }
 
 impl CheckKind {

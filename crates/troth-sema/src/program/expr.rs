@@ -3,7 +3,7 @@
 use troth_library::{Decimal, Native, Text};
 use troth_syntax::Span;
 
-use super::{Condition, FunctionId, LocalId, TypeId};
+use super::{Condition, FunctionId, LocalId, StateOp, TypeId};
 
 #[derive(Clone, Debug)]
 pub struct Expr {
@@ -142,6 +142,11 @@ pub enum ExprKind {
     /// `matched_rule(decision(arguments))`: the name of the rule that the model matches.
     MatchedRule {
         decision: FunctionId,
+        arguments: Vec<Expr>,
+    },
+    /// Reads or changes the case's [`State`](super::State).
+    State {
+        op: StateOp,
         arguments: Vec<Expr>,
     },
 }

@@ -3,7 +3,7 @@
 use troth_library::Text;
 use troth_syntax::Span;
 
-use super::{BinaryOp, Binding, Expr, ExprKind, TypeId};
+use super::{Action, BinaryOp, Binding, Expr, ExprKind, TypeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FunctionId(pub u32);
@@ -37,6 +37,7 @@ pub struct Function {
     /// The result's refinement, then the `ensures` clauses. They hold on every way out.
     pub ensures: Vec<Condition>,
     pub bindings: Vec<Binding>,
+    pub action: Option<Box<Action>>,
 }
 
 impl Function {
@@ -83,6 +84,8 @@ pub enum FunctionKind {
     Validator,
     /// From the prelude.
     Library,
+    /// Of an integration, named as in `Bank.pay`. Its body logs the call and asks the mock.
+    Integration,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -5,6 +5,7 @@ mod check;
 mod expr;
 mod function;
 mod reach;
+mod state;
 mod types;
 mod walk;
 
@@ -15,6 +16,10 @@ pub use check::{Check, CheckId, CheckKind, Evidence, Goal, Requirement, Strength
 pub use expr::{Arm, BinaryOp, Expr, ExprKind, Literal, Pattern, Rule, UnaryOp};
 pub use function::{Condition, ConditionKind, Counting, Function, FunctionId, FunctionKind, Local, LocalId, Parameter};
 pub use reach::Seen;
+pub use state::{
+    Action, Catching, Flow, Mocking, Move, ScenarioStep, Sequence, Slot, SlotId, SlotKind, State, StateOp, StepKind,
+    Verb,
+};
 pub use types::{Enum, EnumKind, Field, Record, Type, TypeId, Variant};
 
 use troth_syntax::{FileId, Span};
@@ -30,6 +35,7 @@ pub struct Program {
     pub goals: Vec<Goal>,
     pub requirements: Vec<Requirement>,
     pub modules: Vec<Module>,
+    pub state: State,
 }
 
 /// One loaded file.

@@ -30,6 +30,7 @@ macro_rules! visit_children {
             Interpolate(all)
             | Call { arguments: all, .. }
             | Native { arguments: all, .. }
+            | State { arguments: all, .. }
             | Construct { fields: all, .. }
             | List(all)
             | Block(all)

@@ -2,8 +2,10 @@
 
 mod bindings;
 mod call_graph;
+mod effects;
 mod evidence;
 mod ids;
+mod sequences;
 
 use rustc_hash::FxHashMap;
 use troth_library::Text;
@@ -17,7 +19,7 @@ use crate::body;
 use crate::declare::{Context, DeclarationId, ModuleId};
 use crate::export::Exporter;
 use crate::load::File;
-use crate::program::{Check, CheckKind, Goal, Module, Program, Requirement, Strength};
+use crate::program::{Check, CheckKind, Goal, Module, Program, Requirement, ScenarioStep, Strength};
 
 /// Checks and exports every written check. Ids and evidence are filled in by [`describe`].
 pub(crate) fn checks<'a>(exporter: &mut Exporter<'a, '_>, files: &[File<'a>]) -> Vec<Check> {
@@ -48,10 +50,15 @@ pub(crate) fn checks<'a>(exporter: &mut Exporter<'a, '_>, files: &[File<'a>]) ->
                 evidence: Vec::new(),
                 because: because(check.clauses),
                 covers: covers(check.clauses),
+                steps: check.steps.iter().map(scenario_step).collect(),
             });
         }
     }
     checks
+}
+
+fn scenario_step(step: &tree::Step) -> ScenarioStep {
+    ScenarioStep { kind: step.kind, text: step.text.text.into(), span: step.span, has_block: step.block.is_some() }
 }
 
 /// Adds all that says what the program's checks are for.
@@ -68,6 +75,13 @@ pub(crate) fn describe<'a>(context: &mut Context<'a>, files: &[File<'a>], progra
     evidence::resolve(context, files, program);
     call_graph::refuse_cyclic_constants(context);
     call_graph::warn_of_missing_shadows(context, files, &program.checks);
+    let has_state = !context.slots.is_empty()
+        || !context.roles.is_empty()
+        || program.functions.iter().any(|function| function.action.is_some());
+    if has_state && !context.has_errors() {
+        effects::enforce(context, program);
+        sequences::derive(program);
+    }
 }
 
 fn describe_item(context: &mut Context, item: &tree::Item, module: &mut Module, program: &mut Program) {
@@ -128,6 +142,7 @@ fn kind_of(kind: tree::CheckKind) -> CheckKind {
         tree::CheckKind::Fuzz => CheckKind::Fuzz,
         tree::CheckKind::Guarantee => CheckKind::Guarantee,
         tree::CheckKind::Never => CheckKind::Never,
+        tree::CheckKind::Scenario => CheckKind::Scenario,
     }
 }
 

@@ -41,6 +41,9 @@ impl Solver<'_> {
         new_program: &Program,
         new: FunctionId,
     ) -> Comparison {
+        if old_program.uses_state(old) || new_program.uses_state(new) {
+            return Comparison::Unknown(crate::USES_STATE.into());
+        }
         let (old, new) = ((old_program, old), (new_program, new));
         let changed = self.contrast(old, new, false, |encoder, old, new| {
             let (differs, blind) = encoder.differ(old, new);
@@ -63,6 +66,9 @@ impl Solver<'_> {
         new_program: &Program,
         new: FunctionId,
     ) -> Implication {
+        if old_program.uses_state(old) || new_program.uses_state(new) {
+            return Implication::Unknown(crate::USES_STATE.into());
+        }
         let (old, new) = ((old_program, old), (new_program, new));
         let narrower = self.contrast(old, new, true, |_, old, new| {
             (

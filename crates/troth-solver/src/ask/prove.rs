@@ -58,6 +58,9 @@ struct Leads {
 
 impl Solver<'_> {
     pub fn prove(&mut self, program: &Program, function: FunctionId, goal: Goal) -> Proof {
+        if program.uses_state(function) {
+            return Proof::Unknown(crate::USES_STATE.into());
+        }
         let plain = Attempt { program, function, goal, scope: Scope::Whole, by_contracts: false, induction: None };
         let mut leads = Leads::default();
         let proof = self.attempt(plain, &mut leads);

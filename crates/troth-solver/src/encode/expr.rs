@@ -141,6 +141,7 @@ impl<'a> Encoder<'a> {
                 }
                 Some(stops.any(|stop| *stop == Stop::Fault).into())
             }
+            ExprKind::State { .. } => self.give_up(crate::USES_STATE),
             _ => self.statement(expr).and_then(|()| self.unit()),
         }
     }

@@ -8,6 +8,7 @@ impl<'a> Parser<'a> {
     pub(super) fn atom(&mut self) -> Parsed<Expr<'a>> {
         let start = self.span();
         let kind = match self.kind() {
+            TokenKind::Name if self.at_directive() => self.directive()?,
             TokenKind::Name if !self.at_item() => self.name_or_record()?,
             TokenKind::Whole => ExprKind::Whole(self.digits()),
             TokenKind::Fraction => ExprKind::Fraction(self.digits()),
@@ -47,7 +48,7 @@ impl<'a> Parser<'a> {
             return Ok(ExprKind::Name(name.text));
         }
         if self.mode.record_literals {
-            return self.record(name);
+            return self.record_literal(name);
         }
         let has_field = self.ahead(1).kind == TokenKind::Name && self.ahead(2).kind == TokenKind::Colon;
         let has_base = self.ahead(1).kind == TokenKind::DotDot && self.ahead(2).kind == TokenKind::Name;
@@ -56,10 +57,14 @@ impl<'a> Parser<'a> {
         }
         self.error("record-in-condition", name.span, "a record in a condition or clause needs parentheses")
             .help(format!("write `({} {{ ... }})`", name.text));
-        self.record(name)
+        self.record_literal(name)
     }
 
-    fn record(&mut self, name: Name<'a>) -> Parsed<ExprKind<'a>> {
+    fn record_literal(&mut self, name: Name<'a>) -> Parsed<ExprKind<'a>> {
+        self.record(name).map(|record| ExprKind::Record(self.alloc(record)))
+    }
+
+    pub(super) fn record(&mut self, name: Name<'a>) -> Parsed<Record<'a>> {
         let (mut base, mut fields) = (None, Vec::new());
         self.braced(TokenKind::Comma, |parser| {
             if base.is_none() && parser.eat(TokenKind::DotDot) {
@@ -74,7 +79,7 @@ impl<'a> Parser<'a> {
             fields.push((field, value.unwrap_or(Expr { kind: ExprKind::Name(field.text), span: field.span })));
             Ok(())
         })?;
-        Ok(ExprKind::Record(self.alloc(Record { name, base, fields: self.arena.alloc_slice_copy(&fields) })))
+        Ok(Record { name, base, fields: self.arena.alloc_slice_copy(&fields) })
     }
 
     fn block_or_map(&mut self) -> Parsed<ExprKind<'a>> {

@@ -2,9 +2,13 @@
 
 use super::{Failed, Mode, Parsed, Parser};
 use crate::TokenKind;
-use crate::tree::{Clause, Evidence};
+use crate::tree::{Clause, Evidence, Verb};
 
 pub(super) const CLAUSE_WORDS: &[&str] = &["requires", "ensures", "id", "covers", "because", "using", "verify"];
+pub(super) const ACTION_WORDS: &[&str] = &[
+    "allow", "requires", "ensures", "reads", "creates", "updates", "deletes", "calls", "emits", "id", "covers",
+    "because",
+];
 
 impl<'a> Parser<'a> {
     pub(super) fn clauses(&mut self, owner: &str, allowed: &[&str]) -> Parsed<&'a [Clause<'a>]> {
@@ -14,7 +18,7 @@ impl<'a> Parser<'a> {
                 self.error("not-supported", self.span(), "`replay` is not supported yet");
                 return Err(Failed);
             }
-            if !CLAUSE_WORDS.contains(&self.word()) {
+            if !CLAUSE_WORDS.contains(&self.word()) && !ACTION_WORDS.contains(&self.word()) {
                 break;
             }
             let word = self.bump();
@@ -35,7 +39,17 @@ impl<'a> Parser<'a> {
     }
 
     fn clause(&mut self, word: &str, clauses: &mut Vec<Clause<'a>>) -> Parsed<()> {
+        if let Some(verb) = Verb::ALL.into_iter().find(|verb| verb.word() == word) {
+            clauses.extend(
+                self.joined(TokenKind::Comma, Self::resource)?.iter().map(|&resource| Clause::Effect(verb, resource)),
+            );
+            return Ok(());
+        }
         match word {
+            "allow" => {
+                let roles = self.joined(TokenKind::Comma, |parser| parser.name("a role"))?;
+                clauses.extend(roles.iter().copied().map(Clause::Allow));
+            }
             "requires" => clauses.push(Clause::Requires(self.condition()?)),
             "ensures" => clauses.push(Clause::Ensures(self.condition()?)),
             "id" => clauses.push(Clause::Id(self.plain_text("an id in quotes")?)),

@@ -23,10 +23,16 @@ const ITEM_WORDS: &[&str] = &[
     "goal",
     "requirement",
     "targets",
+    "role",
+    "flow",
+    "store",
+    "event",
+    "integration",
+    "action",
+    "scenario",
 ];
 
-const UNSUPPORTED_WORDS: &[&str] =
-    &["role", "flow", "store", "event", "integration", "action", "scenario", "evaluation"];
+const UNSUPPORTED_WORDS: &[&str] = &["evaluation"];
 
 pub(super) fn is_item_word(word: &str) -> bool {
     ITEM_WORDS.contains(&word) || UNSUPPORTED_WORDS.contains(&word)
@@ -57,10 +63,17 @@ impl<'a> Parser<'a> {
             "type" => Self::type_item,
             "enum" => Self::enum_item,
             "const" => Self::const_item,
-            "fn" => |parser| parser.function(|parser| Ok(Body::Block(parser.block()?))),
-            "decision" => {
-                |parser| parser.function(|parser| Ok(Body::Decision(parser.braced(TokenKind::Comma, Self::rule)?)))
-            }
+            "fn" => |parser| parser.function(false, Self::block_body),
+            "action" => |parser| parser.function(true, Self::block_body),
+            "role" => Self::roles,
+            "flow" => Self::flow,
+            "store" => Self::store,
+            "event" => Self::event,
+            "integration" => Self::integration,
+            "scenario" => Self::scenario,
+            "decision" => |parser| {
+                parser.function(false, |parser| Ok(Body::Decision(parser.braced(TokenKind::Comma, Self::rule)?)))
+            },
             "impl" => Self::impl_item,
             "fixture" => Self::fixture,
             "test" => |parser| parser.check(CheckKind::Test),
@@ -96,9 +109,10 @@ impl<'a> Parser<'a> {
         if self.kind() != TokenKind::Name {
             return self.expected_with_help("an item", Some(help));
         }
-        self.error("unknown-item", span, format!("`{word:.40}` does not start an item"))
-            .help(help)
-            .suggest(word, ITEM_WORDS.iter().chain(super::clause::CLAUSE_WORDS).copied());
+        self.error("unknown-item", span, format!("`{word:.40}` does not start an item")).help(help).suggest(
+            word,
+            ITEM_WORDS.iter().chain(super::clause::CLAUSE_WORDS).chain(super::clause::ACTION_WORDS).copied(),
+        );
         Failed
     }
 
@@ -136,10 +150,10 @@ impl<'a> Parser<'a> {
                 Definition::Alias(self.ty()?)
             }
         };
-        Ok(ItemKind::Type(self.alloc(TypeDeclaration { name, generics, definition })))
+        Ok(ItemKind::Type(self.alloc(TypeDeclaration { name, generics, definition, nature: Nature::Data })))
     }
 
-    fn field(&mut self) -> Parsed<Field<'a>> {
+    pub(super) fn field(&mut self) -> Parsed<Field<'a>> {
         let (doc, name) = (self.doc(), self.any_word("a field's name")?);
         self.expect(TokenKind::Colon, "`:` and the field's type")?;
         Ok(Field { name, ty: self.ty()?, doc })
@@ -148,7 +162,7 @@ impl<'a> Parser<'a> {
     fn enum_item(&mut self) -> Parsed<ItemKind<'a>> {
         let (name, generics) = (self.name("the enum's name")?, self.generics()?);
         let definition = Definition::Enum(self.braced(TokenKind::Comma, Self::variant)?);
-        Ok(ItemKind::Type(self.alloc(TypeDeclaration { name, generics, definition })))
+        Ok(ItemKind::Type(self.alloc(TypeDeclaration { name, generics, definition, nature: Nature::Data })))
     }
 
     fn variant(&mut self) -> Parsed<Variant<'a>> {
@@ -172,17 +186,30 @@ impl<'a> Parser<'a> {
         Ok(ItemKind::Const(self.alloc(Const { name, ty, value })))
     }
 
-    fn function(&mut self, body: fn(&mut Self) -> Parsed<Body<'a>>) -> Parsed<ItemKind<'a>> {
-        let (name, generics) = (self.name("the function's name")?, self.generics()?);
+    fn block_body(&mut self) -> Parsed<Body<'a>> {
+        self.block().map(Body::Block)
+    }
+
+    fn function(&mut self, is_action: bool, body: fn(&mut Self) -> Parsed<Body<'a>>) -> Parsed<ItemKind<'a>> {
+        let signature = self.signature(!is_action)?;
+        let clauses = match is_action {
+            true => self.clauses("an action", super::clause::ACTION_WORDS)?,
+            false => self.clauses("a function", &["requires", "ensures", "id", "covers", "because"])?,
+        };
+        let body = (self.kind() == TokenKind::OpenBrace).then(|| body(self)).transpose()?;
+        Ok(ItemKind::Function(self.alloc(Function { clauses, body, is_action, ..signature })))
+    }
+
+    pub(super) fn signature(&mut self, may_be_generic: bool) -> Parsed<Function<'a>> {
+        let name = self.name("the function's name")?;
+        let generics = if may_be_generic { self.generics()? } else { &[] };
         self.expect(TokenKind::OpenParen, "`(`")?;
         let parameters = self.parameters()?;
         if self.kind() == TokenKind::Colon {
             return Err(self.expected("`->` before the result's type"));
         }
         let result = self.after(TokenKind::Arrow, |parser| parser.in_mode(Mode::CONDITION, Self::ty))?;
-        let clauses = self.clauses("a function", &["requires", "ensures", "id", "covers", "because"])?;
-        let body = (self.kind() == TokenKind::OpenBrace).then(|| body(self)).transpose()?;
-        Ok(ItemKind::Function(self.alloc(Function { name, generics, parameters, result, clauses, body })))
+        Ok(Function { name, generics, parameters, result, clauses: &[], body: None, is_action: false })
     }
 
     fn parameters(&mut self) -> Parsed<&'a [Parameter<'a>]> {
@@ -233,7 +260,7 @@ impl<'a> Parser<'a> {
             false => self.clauses("this check", &["id", "covers", "because", "using"])?,
         };
         let body = (!kind.is_claim() || self.kind() == TokenKind::OpenBrace).then(|| self.block()).transpose()?;
-        Ok(ItemKind::Check(self.alloc(Check { kind, name, parameters, clauses, body })))
+        Ok(ItemKind::Check(self.alloc(Check { kind, name, parameters, clauses, body, steps: &[] })))
     }
 
     fn goal(&mut self) -> Parsed<ItemKind<'a>> {

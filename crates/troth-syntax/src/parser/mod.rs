@@ -7,6 +7,7 @@ mod expression;
 mod item;
 mod pattern;
 mod recovery;
+mod state;
 mod statement;
 mod text;
 mod types;

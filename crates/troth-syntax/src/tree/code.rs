@@ -1,6 +1,6 @@
 //! Types, expressions and patterns.
 
-use super::{Name, VariantPath};
+use super::{Directive, Name, VariantPath};
 use crate::Span;
 
 #[derive(Clone, Copy, Debug)]
@@ -84,6 +84,7 @@ pub enum ExprKind<'a> {
     /// A condition and a message.
     Assert(&'a Expr<'a>, Option<&'a Expr<'a>>),
     Assume(&'a Expr<'a>),
+    Directive(&'a Directive<'a>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! What a file declares.
 
-use super::{Block, Expr, Name, Type};
+use super::{Block, Expr, Name, Nature, Resource, Step, Type, Verb};
 use crate::Span;
 
 #[derive(Clone, Copy, Debug)]
@@ -15,6 +15,7 @@ pub struct Item<'a> {
 pub enum ItemKind<'a> {
     Use(&'a Use<'a>),
     Type(&'a TypeDeclaration<'a>),
+    Roles(&'a [TypeDeclaration<'a>]),
     Const(&'a Const<'a>),
     Function(&'a Function<'a>),
     Impl(&'a Impl<'a>),
@@ -43,6 +44,7 @@ pub struct TypeDeclaration<'a> {
     pub name: Name<'a>,
     pub generics: &'a [Name<'a>],
     pub definition: Definition<'a>,
+    pub nature: Nature<'a>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -83,6 +85,7 @@ pub struct Function<'a> {
     pub result: Option<Type<'a>>,
     pub clauses: &'a [Clause<'a>],
     pub body: Option<Body<'a>>,
+    pub is_action: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -115,6 +118,8 @@ pub enum Clause<'a> {
     Covers(Name<'a>),
     Using(Name<'a>),
     Verify(Evidence<'a>),
+    Allow(Name<'a>),
+    Effect(Verb, Resource<'a>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -171,6 +176,7 @@ pub enum CheckKind {
     Fuzz,
     Guarantee,
     Never,
+    Scenario,
 }
 
 impl CheckKind {
@@ -182,6 +188,7 @@ impl CheckKind {
             CheckKind::Fuzz => "fuzz",
             CheckKind::Guarantee => "guarantee",
             CheckKind::Never => "never",
+            CheckKind::Scenario => "scenario",
         }
     }
 
@@ -197,7 +204,9 @@ pub struct Check<'a> {
     pub name: Name<'a>,
     pub parameters: &'a [Parameter<'a>],
     pub clauses: &'a [Clause<'a>],
+    /// A scenario has one if any of its steps has, and it holds no statements.
     pub body: Option<Block<'a>>,
+    pub steps: &'a [Step<'a>],
 }
 
 #[derive(Clone, Copy, Debug)]

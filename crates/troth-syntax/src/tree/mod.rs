@@ -2,9 +2,11 @@
 
 mod code;
 mod item;
+mod state;
 
 pub use code::*;
 pub use item::*;
+pub use state::*;
 
 use crate::Span;
 

@@ -136,6 +136,9 @@ pub fn matches(pattern: &Json, actual: &Json) -> bool {
             items.iter().any(|item| matches(&keys["any"], item))
         }
         (Json::Object(keys), Json::Object(_)) => keys.iter().all(|(key, part)| matches(part, &actual[key])),
+        (Json::Array(parts), Json::Array(items)) => {
+            parts.len() == items.len() && parts.iter().zip(items).all(|(part, item)| matches(part, item))
+        }
         _ => pattern == actual,
     }
 }

@@ -51,7 +51,8 @@ pub(super) fn of(project: &Project) -> Vec<Item<'_>> {
     let functions = program.function_ids().filter_map(|id| {
         let function = &program[id];
         let kind = match function.kind {
-            FunctionKind::Function => "fn",
+            FunctionKind::Function if function.action.is_some() => "action",
+            FunctionKind::Function | FunctionKind::Integration => "fn",
             FunctionKind::Decision => "decision",
             FunctionKind::Constant => "const",
             FunctionKind::Check | FunctionKind::Validator | FunctionKind::Library => return None,

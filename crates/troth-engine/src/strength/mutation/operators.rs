@@ -176,7 +176,10 @@ impl Editor<'_> {
                 }
             }
             ExprKind::Block(_) if expr.ty == TypeId::UNIT => {
-                if matches!(expr.kind, ExprKind::Assign { .. } | ExprKind::Call { .. } | ExprKind::Native { .. }) {
+                if matches!(
+                    expr.kind,
+                    ExprKind::Assign { .. } | ExprKind::Call { .. } | ExprKind::Native { .. } | ExprKind::State { .. }
+                ) {
                     self.add(Change::Become(ExprKind::Block(Vec::new())), expr.span, "");
                 }
             }

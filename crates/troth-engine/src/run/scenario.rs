@@ -1,0 +1,26 @@
+//! What a scenario's words add to what its code showed.
+
+use troth_evidence::{Row, Status};
+use troth_sema::program::{ScenarioStep, StepKind};
+use troth_sema::slug;
+
+pub(super) fn judge(steps: &[ScenarioStep], row: &mut Row) {
+    let of_kind = |kind| steps.iter().filter(move |step| step.kind == kind);
+    // Signs are not punctuation: `total > 0` and `total < 0` are two outcomes.
+    let gist = |step: &ScenarioStep| (slug(&step.text), step.text.matches(['<', '>', '=', '+']).collect::<String>());
+    if let Some(step) =
+        of_kind(StepKind::Then).find(|then| of_kind(StepKind::Never).any(|never| gist(never) == gist(then)))
+    {
+        return row
+            .ends(Status::Fail, format!("it contradicts itself: \"{}\" is under both `then` and `never`", step.text));
+    }
+    if matches!(row.status, Status::Fail | Status::Blocked | Status::NotApplicable) {
+        return;
+    }
+    let mut outcomes = steps.iter().filter(|step| step.kind.is_outcome()).peekable();
+    if outcomes.peek().is_none() {
+        row.ends(Status::Unverified, "it has no `then` and no `never`");
+    } else if let Some(step) = outcomes.find(|step| !step.has_block) {
+        row.ends(Status::Unverified, format!("nothing checks {} \"{}\"", step.kind.word(), step.text));
+    }
+}

@@ -1,0 +1,140 @@
+//! The steps of a [`Sequence`]: drawn so that most get past the gate and find their keys, or listed whole.
+
+use troth_library::{List, Value};
+use troth_runtime::Machine;
+use troth_sema::program::{Move, Program, Sequence, SlotKind, TypeId};
+
+use crate::Generator;
+use crate::build::Builder;
+use crate::node::{Node, NodeId, Shape};
+use crate::random::{Random, Recurring};
+
+const USUAL_LENGTH: usize = 24;
+const LONG_LENGTH: usize = 100;
+
+pub(crate) struct Script {
+    moves: Vec<Way>,
+    /// The types that keys and callers are made of.
+    keys: Vec<TypeId>,
+    no_replies: Value,
+}
+
+/// One variant of the steps.
+struct Way {
+    /// Those that the action allows.
+    callers: Vec<u32>,
+    /// Whether any other is drawn now and then.
+    strays: bool,
+    fields: Vec<NodeId>,
+}
+
+/// All that a small sequence can be made of.
+pub struct Repertoire {
+    /// Of the check's other parameters.
+    pub arguments: Vec<Vec<Value>>,
+    /// With no later replies.
+    pub steps: Vec<Value>,
+    /// For each variant, the replies of each function that it calls.
+    pub replies: Vec<Vec<Vec<Value>>>,
+}
+
+fn variants(node: &Node) -> &[Vec<NodeId>] {
+    if let Shape::Data { variants, .. } = &node.shape { variants } else { &[] }
+}
+
+impl Script {
+    pub fn of(program: &Program, sequence: &Sequence, nodes: &[Node]) -> Script {
+        let step = nodes.iter().find(|node| node.ty == sequence.step).expect("the steps are a parameter");
+        let way = |(kind, fields): (&Move, &Vec<NodeId>)| {
+            let action = kind.action().and_then(|action| program[action].action.as_deref());
+            let callers = (0..=program.state.roles.len() as u32)
+                .filter(|&caller| action.is_some_and(|action| action.admits(caller)));
+            Way { callers: callers.collect(), strays: matches!(kind, Move::Act(_)), fields: fields.clone() }
+        };
+        let keys = program.state.slots.iter().filter_map(|slot| match slot.kind {
+            SlotKind::Store { key, .. } => Some(program[slot.item].parts(0)[key as usize]),
+            _ => None,
+        });
+        let mut keys: Vec<_> = keys.chain(program.state.roles.iter().copied()).collect();
+        keys.extend(keys.clone().into_iter().flat_map(|ty| program[ty].contents()));
+        Script {
+            moves: sequence.moves.iter().zip(variants(step)).map(way).collect(),
+            keys,
+            no_replies: List::default().into(),
+        }
+    }
+
+    /// Leaves the arguments on the builder's stack.
+    pub fn draw(&self, mut builder: Builder, random: Random, parameters: &[NodeId]) -> Option<()> {
+        let mut source = Recurring::new(random, &self.keys);
+        builder.group(&mut source, &parameters[..parameters.len() - 1])?;
+        let longest = if source.below(16) == 0 { LONG_LENGTH } else { USUAL_LENGTH };
+        let length = if self.moves.is_empty() { 0 } else { 1 + source.below(longest) };
+        let (mut steps, first) = (Vec::with_capacity(length), builder.stack.len());
+        for _ in 0..length {
+            let variant = source.below(self.moves.len());
+            let is_built = self.step(&mut builder, &mut source, &self.moves[variant]).is_some();
+            let fields = builder.stack.drain(first..);
+            steps.extend(is_built.then(|| Value::data(variant as u32, fields)));
+        }
+        builder.stack.push(steps.into_iter().collect::<List>().into());
+        Some(())
+    }
+
+    fn step(&self, builder: &mut Builder, source: &mut Recurring, way: &Way) -> Option<()> {
+        let [caller, arguments, replies @ ..] = way.fields.as_slice() else {
+            return builder.group(source, &way.fields);
+        };
+        if way.strays && source.below(6) == 0 {
+            builder.group(source, &[*caller])?;
+        } else {
+            let (variant, first) = (way.callers[source.below(way.callers.len())], builder.stack.len());
+            builder
+                .group(source, variants(&builder.nodes[*caller]).get(variant as usize).map_or(&[], Vec::as_slice))?;
+            let record = (builder.stack.len() > first).then(|| builder.stack.pop()).flatten();
+            builder.stack.push(record.map_or(Value::Word(variant.into()), |record| Value::data(variant, [record])));
+        }
+        builder.group(source, &[*arguments])?;
+        for &reply in replies.iter().step_by(2) {
+            let (later, first) = (source.below(8).saturating_sub(5), builder.stack.len() + 1);
+            (0..=later).try_for_each(|_| builder.group(source, &[reply]))?;
+            let list = if later == 0 {
+                self.no_replies.clone()
+            } else {
+                builder.stack.drain(first..).collect::<List>().into()
+            };
+            builder.stack.push(list);
+        }
+        Some(())
+    }
+}
+
+impl Generator {
+    /// For a sequence, unless it has more than `limit` steps, or arguments, to choose from.
+    pub fn repertoire(mut self, machine: &mut Machine, limit: u64) -> Option<Repertoire> {
+        let script = self.script.take()?;
+        let others = self.parameters[..self.parameters.len() - 1].to_vec();
+        let mut all = |nodes: Vec<NodeId>| {
+            self.parameters = nodes;
+            let domain = self.domain(machine, limit)?;
+            let values = (0..domain.ranks).filter_map(|rank| {
+                let mut values = Vec::new();
+                self.unrank(machine, &domain, rank, &mut values).then_some(values)
+            });
+            Some(values.collect::<Vec<_>>())
+        };
+        let mut repertoire = Repertoire { arguments: all(others)?, steps: Vec::new(), replies: Vec::new() };
+        for (way, variant) in script.moves.iter().zip(0..) {
+            let (leading, replies) = way.fields.split_at(way.fields.len().min(2));
+            let firsts: Vec<_> = replies.iter().step_by(2).copied().collect();
+            for values in all([leading, &firsts].concat())? {
+                let (own, replies) = values.split_at(leading.len());
+                let replies = replies.iter().flat_map(|reply| [reply.clone(), script.no_replies.clone()]);
+                repertoire.steps.push(Value::data(variant, own.iter().cloned().chain(replies)));
+            }
+            let replies = firsts.into_iter().map(|reply| all(vec![reply]).map(|all| all.concat()));
+            repertoire.replies.push(replies.collect::<Option<_>>()?);
+        }
+        (repertoire.steps.len() as u64 <= limit && self.obstacle().is_none()).then_some(repertoire)
+    }
+}
