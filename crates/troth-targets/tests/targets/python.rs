@@ -162,14 +162,14 @@ fn packages_load_under_their_own_names() {
     project.write("loose/fees.py", &format!("from . import rates\n{name}"));
     project.write("scripts/sibling.py", "");
     project.write("scripts/odd-name.py", &format!("import sibling\n{name}"));
-    project.write("json.py", name);
+    project.write("os.py", name);
     project.write("broken.py", "import os\nos._exit(9)");
     project.check(&[
         ("broken.py:name", "-> string", "", "blocked: while loading, *9*"),
         ("service/src/shop/billing/fees.py:name", "-> string", "", r#""shop.billing.fees""#),
         ("loose/fees.py:name", "-> string", "", r#""loose.fees""#),
         ("scripts/odd-name.py:name", "-> string", "", r#""*odd-name_py""#),
-        ("json.py:name", "-> string", "", r#""*json_py""#),
+        ("os.py:name", "-> string", "", r#""*os_py""#),
     ]);
     assert!(!project.root.join("loose/__pycache__").exists());
 }
