@@ -89,6 +89,10 @@ impl Git<'_> {
         Ok(files.map(from_root).collect())
     }
 
+    pub fn tracked_but_ignored(&self) -> Result<Vec<String>, Diagnostic> {
+        self.paths(&["ls-files", "-z", "--cached", "--ignored", "--exclude-per-directory=.gitignore"])
+    }
+
     /// The files that any commit so far has added under `folder`.
     pub fn ever_added(&self, folder: &str) -> Result<Vec<String>, Diagnostic> {
         let options =
@@ -96,10 +100,10 @@ impl Git<'_> {
         self.paths(&[&["log"], &options[..], &["--", folder]].concat())
     }
 
-    /// The addresses of the authors and co-authors of the commits after `base` that touch `paths`.
+    /// The names and addresses of the authors, and the addresses of the co-authors, of the commits after `base` that touch `paths`.
     pub fn authors(&self, base: Option<&str>, paths: &[&str]) -> Result<BTreeSet<String>, Diagnostic> {
         let range = base.map_or("HEAD".into(), |base| format!("{base}..HEAD"));
-        let format = "--format=%ae%n%aE%n%(trailers:key=Co-authored-by,valueonly)";
+        let format = "--format=%an%n%ae%n%aE%n%(trailers:key=Co-authored-by,valueonly)";
         let people = self.run(&[&["log", "--no-merges", "--full-history", format, &range, "--"], paths].concat())?;
         Ok(people.lines().filter(|person| !person.is_empty()).map(address).collect())
     }

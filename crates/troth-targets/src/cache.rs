@@ -36,6 +36,30 @@ impl Facts {
         self.sources.iter().chain(&self.watched)
     }
 
+    /// The project files and compiler settings among what is watched.
+    pub fn settings(&self) -> Vec<PathBuf> {
+        let is_local = |path: &&PathBuf| !path.iter().any(|part| part == "node_modules");
+        self.watched.iter().filter(|path| is_setting(path)).filter(is_local).cloned().collect()
+    }
+
+    /// Watches a settings file, and those of its kind that it names in quotes, such as one that it extends.
+    pub fn watch_settings(&mut self, path: PathBuf) {
+        if self.watched.contains(&path) {
+            return;
+        }
+        let text = fs::read_to_string(&path)
+            .unwrap_or_default()
+            .replace("$(MSBuildThisFileDirectory)", "./")
+            .replace('\\', "/");
+        let folder = self.watched.push_mut(path).with_file_name("");
+        for name in text.split(['"', '\'']).filter(|name| !name.contains('\n')) {
+            let named = [folder.join(name), folder.join(format!("{name}.json"))]
+                .into_iter()
+                .filter_map(|path| path.canonicalize().ok());
+            named.filter(|path| is_setting(path)).for_each(|path| self.watch_settings(path));
+        }
+    }
+
     fn digest(&self) -> String {
         digest(&self.inputs().map(|path| (path, fingerprint(path).ok())).collect::<Vec<_>>())
     }
@@ -92,6 +116,10 @@ fn remove_superseded(home: &Path) {
             let _ = fs::remove_dir_all(path);
         }
     }
+}
+
+fn is_setting(path: &Path) -> bool {
+    ["json", "props", "targets"].iter().any(|end| has_extension(path, end)) && path.is_file()
 }
 
 fn modified(path: &Path) -> Option<SystemTime> {

@@ -1,8 +1,11 @@
 //! Which bound functions a change to other files may concern.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 
+use ignore::WalkBuilder;
 use troth_evidence::{Origin, store};
 use troth_sema::program::{FunctionId, Language};
 
@@ -37,30 +40,45 @@ pub(super) fn changes(plan: &Plan, changed: &[String]) -> Vec<(FunctionId, Strin
 
 /// A file counts if the code loads it or names it, since a late import or a data file shows in no other way.
 fn first_used<'c>(project: &Project, lane: &Lane, changed: &[&'c Path]) -> Option<&'c Path> {
-    let loaded = lane.files();
-    if lane.language == Language::Command || loaded.is_empty() {
+    let mut used: Vec<PathBuf> = lane.files().into_iter().map(PathBuf::from).collect();
+    if lane.language == Language::Command || used.is_empty() {
         return changed.first().copied();
     }
-    let texts = loaded.iter().filter_map(|file| store::read_text(&project.root.join(file)).ok());
-    let (mut words, mut imports) = (String::new(), BTreeSet::new());
-    for text in texts {
-        let lines = text.lines().filter(|line| line.contains("import") || line.contains("require"));
-        imports.extend(
-            lines
-                .flat_map(|line| line.split(|letter: char| !letter.is_alphanumeric() && !"_-".contains(letter)))
-                .map(String::from),
-        );
-        words += &text;
+    let endings: BTreeSet<_> = used.iter().map(|file| file.extension().map(OsStr::to_owned)).collect();
+    let is_code = |file: &Path| endings.contains(&file.extension().map(OsStr::to_owned));
+    let all =
+        WalkBuilder::new(&project.root).build().flatten().map(|entry| PathBuf::from(project.name_within(entry.path())));
+    let mut others: Vec<_> = all.filter(|file| is_code(file) && !used.contains(file)).collect();
+    let (mut text, mut read, loaded) = (String::new(), 0, used.len());
+    while let Some(file) = used.get(read) {
+        let source = store::read_text(&project.root.join(file)).unwrap_or_default();
+        // What a loaded file imports at its top has been loaded too.
+        let is_late = |line: &&str| read >= loaded || line.starts_with([' ', '\t']) || line.contains('(');
+        let lines = source.lines().filter(|line| line.contains("import") || line.contains("require")).filter(is_late);
+        let words: BTreeSet<_> = lines
+            .flat_map(|line| line.split(|letter: char| !letter.is_alphanumeric() && !"_-".contains(letter)))
+            .collect();
+        used.extend(others.extract_if(.., |other| words.contains(&*module_name(other))));
+        (text, read) = (text + &source, read + 1);
     }
     changed.iter().copied().find(|file| {
-        let (name, stem) = (
-            file.file_name().unwrap_or_default().to_string_lossy(),
-            file.file_stem().unwrap_or_default().to_string_lossy(),
-        );
-        let is_like_loaded = loaded.iter().any(|loaded| Path::new(loaded).extension() == file.extension());
-        loaded.iter().any(|loaded| Path::new(loaded) == *file)
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        used.iter().any(|used| used == file)
             || LOCKFILES.contains(&&*name)
-            || words.contains(&*name)
-            || is_like_loaded && (imports.contains(&*stem) || !project.root.join(file).exists())
+            || project
+                .config
+                .evidence
+                .inputs
+                .iter()
+                .any(|input| file.starts_with(project.name_within(&project.root.join(input))))
+            || text.contains(&*name)
+            || is_code(file) && !project.root.join(file).exists()
     })
+}
+
+/// What an import calls the file.
+fn module_name(file: &Path) -> Cow<'_, str> {
+    let is_of_its_folder = file.file_stem().is_some_and(|stem| stem == "__init__" || stem == "index");
+    let named = if is_of_its_folder { file.parent().unwrap_or(file) } else { file };
+    named.file_stem().unwrap_or_default().to_string_lossy()
 }

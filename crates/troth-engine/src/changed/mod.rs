@@ -42,12 +42,7 @@ impl Audit<'_> {
         let mut functions: Vec<_> = causes.keys().copied().collect();
         if plan.options.surveys {
             // What a changed check is about is measured too, and that takes all of its checks.
-            let checks =
-                plan.subjects.iter().filter(|subject| subject.written.is_some()).filter_map(|subject| subject.function);
-            let tested: Vec<_> =
-                checks.filter(|id| causes.contains_key(id)).flat_map(|id| plan.program.called_by(id)).collect();
-            let is_own = |id: &FunctionId| project.sources[plan.program[*id].span.file].path.is_some();
-            for id in tested.into_iter().filter(is_own) {
+            for id in specs::retested(old.as_ref(), project) {
                 causes.entry(id).or_insert_with(|| format!("a check of `{}` changed", plan.program[id].name));
                 functions.push(id);
             }
@@ -95,7 +90,7 @@ fn base(git: &Git, range: &str) -> Result<String, Diagnostic> {
 fn outside_evidence(plan: &Plan, subject: &Subject, files: &[String]) -> Option<String> {
     plan.program[subject.written?].evidence.iter().find_map(|evidence| {
         let file = match evidence {
-            Evidence::Command(_) => files.iter().find(|file| !is_spec(file.as_ref())),
+            Evidence::Command(_) => files.first(),
             Evidence::Review(_) => files.iter().find(|file| is_spec(file.as_ref()) || file.starts_with(ledger::FOLDER)),
             Evidence::Test(_) | Evidence::Proof => None,
         };

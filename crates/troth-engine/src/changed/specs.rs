@@ -26,6 +26,20 @@ pub(super) fn changes(old: Option<&Project>, new: &Project) -> BTreeMap<Function
     described.collect()
 }
 
+/// The functions that a check reaches which is new or changed, or that one reached which is changed or gone.
+pub(super) fn retested(old: Option<&Project>, new: &Project) -> Vec<FunctionId> {
+    let reached_by_those_unlike = |project: &Project, other: Option<&Project>| -> Vec<Key> {
+        let program = &project.program;
+        let checks = changes(other, project).into_keys().filter(|&id| program[id].kind == FunctionKind::Check);
+        let mut reached = program.reached_from(checks);
+        reached.retain(|&id| program[id].kind != FunctionKind::Check);
+        essences(project).into_iter().filter(|(id, ..)| reached.contains(id)).map(|(_, key, _)| key).collect()
+    };
+    let mut keys = reached_by_those_unlike(new, old);
+    keys.extend(old.map(|old| reached_by_those_unlike(old, Some(new))).unwrap_or_default());
+    essences(new).into_iter().filter(|(_, key, _)| keys.contains(key)).map(|(id, ..)| id).collect()
+}
+
 fn essences(project: &Project) -> Vec<(FunctionId, Key, String)> {
     let program = &project.program;
     let names: Vec<_> = program.modules.iter().map(|module| project.spec_name(module.file)).collect();
@@ -48,7 +62,10 @@ fn essences(project: &Project) -> Vec<(FunctionId, Key, String)> {
         let callees: Vec<_> = program.called_by(id).into_iter().filter_map(key).collect();
         let bindings: Vec<_> =
             program[id].bindings.iter().map(|Binding { span, .. }| project.sources.text(*span)).collect();
-        Some((id, key(id)?, format!("{} {callees:?} {bindings:?}", outline(program, id, Callees::ByName))))
+        // Real code may take its arguments by name.
+        let names: Vec<_> =
+            program[id].parameter_locals().filter(|_| !bindings.is_empty()).map(|local| &local.name).collect();
+        Some((id, key(id)?, format!("{} {callees:?} {bindings:?} {names:?}", outline(program, id, Callees::ByName))))
     };
     program.function_ids().filter(|&id| program[id].kind != FunctionKind::Library).filter_map(essence).collect()
 }

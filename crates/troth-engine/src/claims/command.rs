@@ -13,16 +13,6 @@ use troth_targets::{Ended, Shell};
 use crate::Targets;
 use crate::plan::Plan;
 
-/// How pytest, unittest, Jest and Vitest, Node, Maven and .NET say that a whole run found nothing to do.
-const NO_TESTS: [&str; 7] = [
-    "no tests ran",
-    "Ran 0 tests",
-    "No tests found",
-    "No test files found",
-    "# tests 0\n",
-    "No tests to run",
-    "No test is available",
-];
 /// The shell's exit codes for a program that is not executable, and not found.
 const NOT_STARTED: [i32; 2] = [126, 127];
 const LINES_SHOWN: usize = 12;
@@ -93,7 +83,7 @@ fn judge(ended: &Ended, reports: &[(String, String)], seconds: u32, row: &mut Ro
     let lines: Vec<_> = said.trim().lines().collect();
     let tail: String =
         lines[lines.len().saturating_sub(LINES_SHOWN)..].iter().map(|line| format!("\n  {line}")).collect();
-    let ran_nothing = if has_report { tests.ran == 0 } else { NO_TESTS.iter().any(|words| said.contains(words)) };
+    let ran_nothing = if has_report { tests.ran == 0 } else { super::runners::ran_nothing(&said) };
     row.cases = tests.ran;
     let Some(exit) = ended.status else {
         let advice = "to allow more, set `command_seconds` under [evidence] in troth.toml";

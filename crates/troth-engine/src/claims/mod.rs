@@ -2,6 +2,7 @@
 
 mod command;
 mod review;
+mod runners;
 
 use std::cell::LazyCell;
 

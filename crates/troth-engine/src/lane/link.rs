@@ -131,6 +131,7 @@ impl<'p> Link<'p> {
         let program = machine.program();
         let (_, error) = outcomes(program, program[function].result)?;
         let tied = raises.and_then(|index| self.lane.binding(function).raises[index].variant);
+        let tied = tied.or_else(|| named_variant(&program[error], message));
         let only = match &program[error] {
             Type::Enum(declared) if declared.variants.len() == 1 => Some(0),
             Type::Unit => Some(0),
@@ -145,6 +146,16 @@ impl<'p> Link<'p> {
         let borrowed = ask_model(machine, function, arguments).filter(agrees).map(Answer::Borrowed);
         borrowed.or_else(|| (error == TypeId::STRING).then(|| own(message.into())))
     }
+}
+
+/// The variant that a returned error is, where it reads as just that: `"TooFew"`, `Refusal.TOO_FEW` or `too few`.
+fn named_variant(error: &Type, message: &str) -> Option<u32> {
+    let Type::Enum(declared) = error else { return None };
+    let letters = |text: &str| {
+        text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>()
+    };
+    let said = letters(message.rsplit('.').next()?.split(':').next()?);
+    declared.variants.iter().position(|variant| letters(&variant.name) == said).map(|index| index as u32)
 }
 
 fn ask_model(machine: &mut Machine, function: FunctionId, arguments: &[Value]) -> Option<Value> {

@@ -87,6 +87,9 @@ impl<'h, 'p> Hunter<'h, 'p> {
                     if !is_admitted || is_wanted(machine, &found) != Some(true) {
                         return Search::Unknown("the solver's example shows nothing when it is run".into());
                     }
+                    if !supply.generator.accepts(machine, &found) {
+                        return Search::Found(found);
+                    }
                     arguments = found;
                 }
                 Some(settled) => return settled,

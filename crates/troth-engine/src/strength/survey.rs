@@ -1,6 +1,6 @@
 //! What the probes of a chart saw while the checks ran on the model.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, MutexGuard};
 
 use troth_evidence::Kind;
@@ -104,6 +104,18 @@ impl<'p> Survey<'p> {
             (index, ways)
         };
         by_span.into_values().map(distinct).collect()
+    }
+}
+
+impl crate::Audit<'_> {
+    /// With those that the model cannot run a check of, since only real code could have shown them.
+    pub(crate) fn functions_that_ran(&self) -> BTreeSet<FunctionId> {
+        let (plan, survey) = (&self.plan, self.plan.surveyed());
+        let elsewhere =
+            plan.jobs.iter().filter(|job| !job.has_model).filter_map(|job| plan.subjects[job.subject].function);
+        let met: Vec<_> =
+            survey.seen().meetings.iter().map(|&(_, mark, _)| survey.chart.marks[mark as usize].0).collect();
+        met.into_iter().chain(plan.program.reached_from(elsewhere)).collect()
     }
 }
 

@@ -21,7 +21,25 @@ pub(super) fn resolve<'a>(context: &mut Context<'a>, files: &[File<'a>], program
             for clause in written.clauses {
                 let Clause::Verify(evidence) = *clause else { continue };
                 let evidence = match evidence {
-                    tree::Evidence::Test(name) => find(context, program, &by_name, claim, name).map(Evidence::Test),
+                    tree::Evidence::Test(name) => {
+                        let found = find(context, program, &by_name, claim, name);
+                        let is_resting = |id: &CheckId| {
+                            let clauses =
+                                written_checks(files).nth(id.0 as usize).map_or(&[][..], |check| check.clauses);
+                            program[*id].kind.is_claim()
+                                && clauses.iter().any(|clause| matches!(clause, Clause::Verify(_)))
+                        };
+                        if found.as_ref().is_some_and(is_resting) {
+                            context
+                                .error(
+                                    "unknown-check",
+                                    name.span,
+                                    "this claim rests on evidence of its own, so it cannot be evidence",
+                                )
+                                .help("name its evidence here instead");
+                        }
+                        found.map(Evidence::Test)
+                    }
                     tree::Evidence::Command(text) => filled(context, text).map(Evidence::Command),
                     tree::Evidence::Review(text) => filled(context, text).map(Evidence::Review),
                     tree::Evidence::Proof(_) if written.body.is_some() => Some(Evidence::Proof),

@@ -107,6 +107,8 @@ impl Solver<'_> {
         }
         let terms = Terms::default();
         let [mut one, mut other] = [first, second].map(|(program, function)| Encoder::new(program, &terms, function));
+        // Checks are given only generated inputs, but a function may be called with any.
+        one.takes_any_float = !arbitrary_calls;
         if arbitrary_calls {
             one.calls = Calls::Arbitrary(Vec::new());
         }

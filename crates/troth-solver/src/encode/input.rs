@@ -58,7 +58,7 @@ impl<'a> Encoder<'a> {
             Type::Float => {
                 let float = terms.variable(Sort::Float, None);
                 // Inputs are finite, but a function may give any float.
-                if self.active.is_empty() {
+                if self.active.is_empty() && !self.takes_any_float {
                     self.given(is_finite(float))?;
                 }
                 Some(float.into())

@@ -114,6 +114,8 @@ pub(crate) struct Encoder<'a> {
     pub program: &'a Program,
     pub terms: &'a Terms,
     pub scope: Scope,
+    /// Whether an input may be a float that is not finite, as a caller's may.
+    pub takes_any_float: bool,
     pub calls: Calls<'a>,
     pub watch: Watch<'a>,
     /// The function that the question is about, and its arguments once they are accepted.
@@ -164,6 +166,7 @@ impl<'a> Encoder<'a> {
             attempted: always,
             stops: Stops::none(terms),
             steps: 0,
+            takes_any_float: false,
             nested: Vec::new(),
             asserted: !always,
             exercised: !always,

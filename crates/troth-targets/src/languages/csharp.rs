@@ -167,7 +167,8 @@ fn note_project(project: &Path, facts: &mut Facts) {
     let Some(home) = project.parent().filter(|_| !facts.sources.iter().any(|known| known == project)) else { return };
     let sources = sources_under(home);
     facts.watched.push(home.join("**.cs"));
-    facts.watched.extend(home.ancestors().flat_map(|above| BUILD_SETTINGS.map(|name| above.join(name))));
+    let above = home.ancestors().flat_map(|above| BUILD_SETTINGS.map(|name| above.join(name)));
+    above.chain([project.to_owned()]).for_each(|settings| facts.watch_settings(settings));
     facts.sources.extend(sources.into_iter().chain([project.to_owned()]));
     let text = String::from_utf8_lossy(&fs::read(project).unwrap_or_default()).replace('\\', "/");
     for included in text.split("Include=\"").skip(1).filter_map(|rest| rest.split(['"', '*']).next()) {

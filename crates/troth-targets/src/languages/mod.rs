@@ -119,7 +119,7 @@ pub struct Launch {
     pub arguments: Vec<OsString>,
     pub environment: Vec<(&'static str, OsString)>,
     pub readable: Vec<PathBuf>,
-    /// The user's source files, as far as the build knows them.
+    /// The user's source files and build settings, as far as the build knows them.
     pub sources: Vec<PathBuf>,
     /// A `command` runs in its spec's folder and speaks on standard input and output.
     pub is_command: bool,
@@ -127,7 +127,9 @@ pub struct Launch {
 
 impl Launch {
     fn new(program: PathBuf, arguments: Vec<OsString>, build: Build) -> Self {
-        let Facts { sources, mut readable, .. } = build.facts;
+        let settings = build.facts.settings();
+        let Facts { mut sources, mut readable, .. } = build.facts;
+        sources.extend(settings);
         readable.push(build.folder);
         Self { program, arguments, readable, sources, ..Self::default() }
     }

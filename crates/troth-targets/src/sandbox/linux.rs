@@ -20,6 +20,8 @@ use crate::spawn;
 
 /// The rights asked for. An older kernel enforces those that it knows.
 const RIGHTS: ABI = ABI::V6;
+/// It has this number on every processor.
+const FCHMODAT2: i64 = 452;
 const LARGEST_FILE: u64 = 4 << 30;
 
 pub fn is_available() -> bool {
@@ -100,7 +102,26 @@ fn filters(network: bool) -> Result<[BpfProgram; 2], BackendError> {
         denied.push((libc::SYS_socketpair, vec![is_type(libc::SOCK_DGRAM)?, is_type(libc::SOCK_RAW)?]));
     }
     // Leaving the process group appears to work and does nothing, so killing the group ends every descendant.
-    let ignored = vec![(libc::SYS_setsid, vec![]), (libc::SYS_setpgid, vec![])];
+    let mut ignored = vec![libc::SYS_setsid, libc::SYS_setpgid];
+    // So does changing a file's mode, owner or times, which Landlock cannot confine to a folder.
+    ignored.extend([
+        libc::SYS_fchmod,
+        libc::SYS_fchmodat,
+        FCHMODAT2,
+        libc::SYS_fchown,
+        libc::SYS_fchownat,
+        libc::SYS_utimensat,
+    ]);
+    #[cfg(target_arch = "x86_64")]
+    ignored.extend([
+        libc::SYS_chmod,
+        libc::SYS_chown,
+        libc::SYS_lchown,
+        libc::SYS_utime,
+        libc::SYS_utimes,
+        libc::SYS_futimesat,
+    ]);
+    let ignored = ignored.into_iter().map(|call| (call, vec![])).collect();
     Ok([filter(denied, libc::EPERM)?, filter(ignored, 0)?])
 }
 

@@ -9,6 +9,8 @@ use troth_report::{audit, terminal};
 use super::{Outcome, watched};
 use crate::output::Output;
 
+const LEAST_CASES: u64 = 1_000;
+
 /// Prove everything afresh, and enforce `[policy]` in troth.toml
 #[derive(Args)]
 #[command(after_help = "Example:\n  troth gate --base origin/main")]
@@ -28,7 +30,9 @@ pub struct Gate {
 
 impl Gate {
     pub fn run(self) -> Outcome {
-        let project = Project::open(&self.paths)?;
+        let mut project = Project::open(&self.paths)?;
+        // Or a change could get through by asking for fewer cases.
+        project.config.test.cases.take_if(|cases| cases.get() < LEAST_CASES);
         let options = Options { proves: true, distrusts_cache: true, jobs: self.jobs, ..Options::default() };
         let audit = Audit::new(&project, &options);
         let gate = troth_engine::Gate::new(&audit, &self.paths, self.base.as_deref(), self.allowed_signers.as_deref())?;

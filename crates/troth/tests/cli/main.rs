@@ -10,6 +10,7 @@ mod frameworks;
 mod fuzz;
 mod gate;
 mod lending;
+mod loopholes;
 mod mutation;
 mod project;
 mod prove;

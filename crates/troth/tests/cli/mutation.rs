@@ -91,15 +91,15 @@ test \"it grows\" { assert next(1) > 1 }";
 }
 
 #[test]
-fn a_dismissal_needs_a_reason_and_may_name_its_mutant() {
+fn a_dismissal_needs_a_reason_and_names_its_mutant() {
     let dismissed = |comment: &str| {
         let folder =
             Folder::with(&[("a.troth", &GRADE.replace("const TOP = 90", &format!("const TOP = 90 {comment}")))]);
         mutants(&folder.troth("test --mutate"), "dismissed").len()
     };
-    assert_eq!(dismissed("// dismiss mutant:"), 0);
+    assert_eq!(dismissed("// dismiss mutant `91`:"), 0);
     assert_eq!(dismissed("// dismiss mutant `91`: the board may move it"), 1);
-    assert_eq!(dismissed("// dismiss mutant: the board may move it"), 3);
+    assert_eq!(dismissed("// dismiss mutant: the board may move it"), 0);
 }
 
 #[test]

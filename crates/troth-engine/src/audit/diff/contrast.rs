@@ -1,6 +1,6 @@
 //! What became of one item.
 
-use troth_sema::program::{Check, ConditionKind, Evidence};
+use troth_sema::program::{Binding, Check, Evidence, Raises};
 use troth_solver::{Implication, Z3};
 
 use super::items::{Content, Item};
@@ -54,7 +54,7 @@ fn functions<'p>(old: Version<'p>, new: Version<'p>, z3: Option<&Z3>) -> Vec<Fin
 
     // A promise that holds changes no result, so dropping it would read as equivalent.
     let promises = |(project, id): Version<'p>| -> Vec<String> {
-        let clauses = project.program[id].ensures.iter().filter(|condition| condition.kind == ConditionKind::Ensures);
+        let clauses = project.program[id].ensures.iter();
         clauses
             .map(|clause| project.sources.text(clause.span).split_whitespace().collect::<Vec<_>>().join(" "))
             .collect()
@@ -63,13 +63,31 @@ fn functions<'p>(old: Version<'p>, new: Version<'p>, z3: Option<&Z3>) -> Vec<Fin
     let change =
         if kept.iter().all(|promise| made.contains(promise)) { ChangeKind::Weakened } else { ChangeKind::Unknown };
     let dropped = made.iter().filter(|promise| !kept.contains(promise) && !have_one_outline(old, new, Callees::ByName));
-    findings.extend(dropped.map(|promise| Finding::new(change, format!("it no longer says `ensures {promise}`"))));
+    findings.extend(dropped.map(|promise| Finding::new(change, format!("it no longer promises `{promise}`"))));
 
-    let unbound = before.bindings.iter().filter(|was| !after.bindings.iter().any(|is| is.language == was.language));
-    findings.extend(unbound.map(|was| {
-        Finding::new(ChangeKind::LostEvidence, format!("it is no longer bound to {} code", was.language.name()))
-    }));
+    let now = |was: &Binding| after.bindings.iter().find(|is| is.language == was.language);
+    findings.extend(before.bindings.iter().filter_map(|was| rebound(was, now(was))));
     findings
+}
+
+fn rebound<'p>(was: &Binding, is: Option<&Binding>) -> Option<Finding<'p>> {
+    let language = was.language.name();
+    let Some(is) = is else {
+        return Some(Finding::new(ChangeKind::LostEvidence, format!("it is no longer bound to {language} code")));
+    };
+    let was_allowed = |new: &Raises| {
+        was.raises.iter().any(|old| old.exception == new.exception && old.variant.is_none_or(|_| new.variant.is_some()))
+    };
+    let (change, message) = if is.within > was.within {
+        (ChangeKind::Weakened, format!("the {language} code may be further from the model"))
+    } else if let Some(new) = is.raises.iter().find(|new| !was_allowed(new)) {
+        (ChangeKind::Weakened, format!("the {language} code may raise `{}` in more cases", new.exception))
+    } else if (&is.reference, &is.receiver) != (&was.reference, &was.receiver) {
+        (ChangeKind::Unknown, format!("it was bound to `{}`", was.reference))
+    } else {
+        return None;
+    };
+    Some(Finding::new(change, message))
 }
 
 /// Two checks are compared by what they demand, whatever the functions that they call may do.

@@ -3,7 +3,7 @@
 mod approval;
 mod scores;
 
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 use std::path::{Path, PathBuf};
 
 use troth_evidence::git::{Export, Git};
@@ -14,6 +14,7 @@ use troth_sema::program::{FunctionId, FunctionKind};
 use super::Audit;
 use super::diff::{self, ChangeKind};
 use crate::plan::Plan;
+use crate::project::is_spec;
 use crate::{Config, Language};
 
 /// Each way in which the project breaks a rule.
@@ -138,20 +139,26 @@ fn rows_that(report: &Report, test: impl Fn(&Row) -> bool) -> Breaches {
     Ok(rows.map(|row| format!("{} is {} on {}", title(row), row.status.name(), row.target)).collect())
 }
 
-fn no_failures(_: &Gate, _: &Policy, report: &Report) -> Breaches {
-    rows_that(report, |row| row.status.is_red())
+fn no_failures(gate: &Gate, _: &Policy, report: &Report) -> Breaches {
+    let hidden = gate.git().tracked_but_ignored().unwrap_or_default().into_iter().filter(|file| is_spec(file.as_ref()));
+    let hidden = hidden
+        .filter(|_| gate.paths.is_empty())
+        .map(|file| format!("{file} is tracked, but a .gitignore keeps it from being checked"));
+    Ok(rows_that(report, |row| row.status.is_red())?.into_iter().chain(hidden).collect())
 }
 
 fn no_unverified(_: &Gate, _: &Policy, report: &Report) -> Breaches {
     rows_that(report, |row| row.status == Status::Unverified)
 }
 
-/// A claim has the best basis of its rows, since only the model's can be a proof.
+/// A claim has the best basis of its rows, since only the model's can be a proof, but none better than a review's.
 fn basis(_: &Gate, policy: &Policy, report: &Report) -> Breaches {
     let claims = report.checks.chunk_by(|a, b| a.id == b.id).filter(|rows| rows[0].kind.is_claim());
     let breach = |rows: &[Row]| {
-        let counts = |row: &&Row| row.status == Status::Pass && matches!(row.origin, Origin::Model | Origin::Bound);
-        let (best, needed) = (rows.iter().filter(counts).filter_map(|row| row.basis).max(), policy.basis?);
+        let own = || rows.iter().filter(|row| matches!(row.origin, Origin::Model | Origin::Bound));
+        let reviews = own().flat_map(|row| &row.verification).filter(|by| by.kind == "review");
+        let best = own().filter_map(|row| row.basis).max().filter(|_| own().all(|row| row.status <= Status::Pass));
+        let (best, needed) = (reviews.map(|by| by.basis).fold(best, Ord::min), policy.basis?);
         let is = best.map_or("not verified".into(), |best| format!("only {}", best.name()));
         (best < Some(needed)).then(|| format!("{} must be {}, and is {is}", title(&rows[0]), needed.name()))
     };
@@ -187,7 +194,15 @@ fn changes_checked(gate: &Gate, _: &Policy, report: &Report) -> Breaches {
         let is_there = |row: &Row| row.target == target || (target == MODEL && is_single);
         by_function.get(&function).is_some_and(|rows| rows.iter().any(|row| says_something(row) && is_there(row)))
     };
-    let unchecked = gate.functions().filter(|id| gate.changed().contains(id) && !is_checked(*id, MODEL));
+    // A check may call a function on a path that it never takes, unless it is a proof or compares it with real code.
+    let ran = LazyCell::new(|| scores::surveying(gate, |audit, _| audit.functions_that_ran()));
+    let is_beyond_examples =
+        |row: &Row| row.basis == Some(Basis::Proved) && row.cases == 0 || row.kind == Kind::Conformance;
+    let was_met = |id: FunctionId| {
+        program[id].body.is_none() || by_function[&id].iter().any(is_beyond_examples) || ran.contains(&id)
+    };
+    let unchecked =
+        gate.functions().filter(|id| gate.changed().contains(id) && !(is_checked(*id, MODEL) && was_met(*id)));
     let mut breaches: Vec<_> =
         unchecked.map(|id| format!("`{}` changed, and no passing check reaches it", program[id].name)).collect();
     for lane in audit.bound_lanes() {

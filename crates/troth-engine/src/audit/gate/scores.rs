@@ -23,16 +23,19 @@ pub(super) fn coverage(gate: &Gate, policy: &Policy, report: &Report) -> Breache
     reaches(gate, "coverage", policy.coverage, |audit| audit.coverage(report).overall)
 }
 
-/// What was proved did not run, so the checks run again on the model, with probes.
+/// What was proved did not run, so the checks run again on the model, with probes. `read` is told if any was red.
+pub(super) fn surveying<T>(gate: &Gate, read: impl FnOnce(&Audit, bool) -> T) -> T {
+    let plan = &gate.audit.plan;
+    let options = Options { surveys: true, proves: false, targets: Targets::None, ..plan.options.clone() };
+    let audit = Audit::new(plan.project, &options);
+    read(&audit, audit.run(&|_| ()).checks.iter().any(|row| row.status.is_red()))
+}
+
 fn reaches(gate: &Gate, name: &str, least: Option<f64>, measure: impl FnOnce(&Audit) -> Option<f64>) -> Breaches {
     let Some(least) = least.filter(|least| (0.0..=100.0).contains(least)) else {
         return Err(Diagnostic::error("invalid-config", format!("under [policy], {name} must be from 0 to 100")));
     };
-    let plan = &gate.audit.plan;
-    let options = Options { surveys: true, proves: false, targets: Targets::None, ..plan.options.clone() };
-    let audit = Audit::new(plan.project, &options);
-    let is_red = audit.run(&|_| ()).checks.iter().any(|row| row.status.is_red());
-    Ok(match (!is_red).then(|| measure(&audit)) {
+    Ok(match surveying(gate, |audit, is_red| (!is_red).then(|| measure(audit))) {
         None => vec![format!("{name} cannot be measured while `troth test` fails")],
         Some(None) => vec![format!("{name} must be {least}%, and there is nothing to measure")],
         Some(Some(score)) if score < least => vec![format!("{name} must be {least}%, and is {score}%")],

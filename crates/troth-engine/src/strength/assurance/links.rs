@@ -59,6 +59,13 @@ impl<'a> Links<'a> {
             .collect()
     }
 
+    /// Whether it is plain that none of these checks reaches any of these functions.
+    pub fn miss(&self, subjects: &[usize], functions: &[FunctionId]) -> bool {
+        let bodies: Option<Vec<_>> = subjects.iter().map(|&index| self.plan.subjects[index].function).collect();
+        let reached = bodies.filter(|_| !functions.is_empty()).map(|bodies| self.plan.program.reached_from(bodies));
+        reached.is_some_and(|reached| !functions.iter().any(|id| reached.contains(id)))
+    }
+
     /// That of the worst of their rows, and the weakest basis of a pass.
     pub fn status(&self, subjects: &[usize]) -> (Status, Option<Basis>) {
         let rows = self.rows(subjects);

@@ -125,11 +125,7 @@ fn judge(plan: &Plan, links: &Links, title: [&str; 4], line: u32, mut linked: Li
         .map(|test| format!("Troth does not run `{test}`; name it in `verify by command`"))
         .collect();
     let (mut status, mut basis) = links.status(&linked.subjects);
-    let is_reached = |&index: &usize| {
-        program.reached_from(plan.subjects[index].function).iter().any(|id| linked.functions.contains(id))
-    };
-    let has_bodies = linked.subjects.iter().all(|&index| plan.subjects[index].function.is_some());
-    if status == Status::Pass && has_bodies && !linked.functions.is_empty() && !linked.subjects.iter().any(is_reached) {
+    if status == Status::Pass && links.miss(&linked.subjects, &linked.functions) {
         notes.push("none of its checks reaches its implementation".into());
     }
     if status == Status::Pass && !notes.is_empty() {

@@ -15,7 +15,7 @@ use crate::{Audit, Event, Observer};
 use bench::Bench;
 use operators::Edit;
 
-/// What a comment starts with to dismiss the survivors on its line, or on the next if it has a line to itself.
+/// What a comment starts with to dismiss a survivor on its own line or the line below.
 const DISMISSAL: &str = "// dismiss mutant";
 
 impl Audit<'_> {
@@ -138,14 +138,13 @@ fn diff(sources: &Sources, edit: &Edit) -> Vec<String> {
     [('-', sources.text(edit.span)), ('+', &edit.replacement)].into_iter().flat_map(lines).collect()
 }
 
-/// The reason in ``// dismiss mutant: reason`` or ``// dismiss mutant `replacement`: reason``.
+/// The reason in ``// dismiss mutant `replacement`: reason``.
 fn dismissal(sources: &Sources, edit: &Edit) -> Option<String> {
     let [above, _, rest] = surroundings(sources, Span { end: edit.span.start, ..edit.span });
     let lines_above = above.lines().rev().map(str::trim_start).take_while(|line| line.starts_with("//"));
     let comments = lines_above.chain(rest.find(DISMISSAL).map(|start| &rest[start..]));
     comments.filter_map(|comment| comment.strip_prefix(DISMISSAL)).find_map(|comment| {
-        let reason =
-            comment.strip_prefix(&format!(" `{}`", edit.replacement)).unwrap_or(comment).strip_prefix(':')?.trim();
+        let reason = comment.strip_prefix(&format!(" `{}`", edit.replacement))?.strip_prefix(':')?.trim();
         (!reason.is_empty()).then(|| reason.into())
     })
 }

@@ -1,7 +1,6 @@
 //! Follows imports from the bound files, and writes out every local module with an index of them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use oxc_resolver::{ResolveContext, ResolveOptions, Resolver, TsConfig, TsconfigDiscovery};
@@ -100,12 +99,7 @@ impl Graph<'_> {
 
     fn watch_configuration(&mut self, folder: &Path) {
         for above in folder.ancestors() {
-            let is_tsconfig =
-                |path: &PathBuf| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("tsconfig"));
-            let nearest = self.facts.watched.push_mut(above.join("tsconfig.json"));
-            if fs::exists(nearest).unwrap_or(false) || above.join("package.json").exists() {
-                self.facts.watched.extend(cache::files_with_extension(above, "json").into_iter().filter(is_tsconfig));
-            }
+            self.facts.watch_settings(above.join("tsconfig.json"));
         }
     }
 

@@ -1,0 +1,115 @@
+//! Changes that must not slip past a build, a record, a diff or the gate.
+
+use serde_json::json;
+
+use crate::support::Folder;
+
+const COMMIT: &str = "git add -A && git -c user.name=Ann -c user.email=ann@example.com commit -qm change";
+
+fn committed(files: &[(&str, &str)]) -> Folder {
+    let folder = Folder::with(files);
+    folder.shell(&format!("git init -q && {COMMIT}"));
+    folder
+}
+
+#[track_caller]
+fn is_breached(folder: &Folder, rule: &str) {
+    folder.troth("gate --base HEAD").exits(1).reports(json!({"policy": {"any": {"rule": rule, "status": "FAIL"}}}));
+}
+
+#[test]
+fn a_setting_that_a_build_inherits_is_part_of_the_code() {
+    let folder = committed(&[
+        ("a.troth", "fn days(n: Int in 0..=1) -> Int { 30 }\nimpl days { typescript \"a.ts:days\" }"),
+        ("a.ts", "import { DAYS } from '@days';\nexport const days = (_: number) => DAYS;"),
+        ("thirty.ts", "export const DAYS = 30;"),
+        ("other.ts", "export const DAYS = 31;"),
+        ("tsconfig.json", r#"{"extends": "./base"}"#),
+        ("base.json", r#"{"compilerOptions": {"baseUrl": ".", "paths": {"@days": ["thirty.ts"]}}}"#),
+    ]);
+    folder.troth("prove").exits(0);
+    folder.replace("base.json", "thirty", "other");
+    folder.troth("verify").exits(1).reports(json!({"proof": {"status": "STALE"}}));
+    folder.troth("test --changed").exits(1);
+}
+
+#[test]
+fn what_a_late_import_loads_is_a_change() {
+    let folder = committed(&[
+        ("a.troth", "fn fee(n: Int in 0..=1) -> Int { 5 }\nimpl fee { python \"a.py:fee\" }"),
+        ("a.py", "def fee(n):\n    import rates\n    return rates.FEE"),
+        ("rates.py", "from base import FEE"),
+        ("base.py", "FEE = 5"),
+    ]);
+    folder.write("base.py", "FEE = 6");
+    folder.troth("test --changed").exits(1);
+}
+
+#[test]
+fn a_removed_check_is_a_change_to_what_it_reached() {
+    let folder = committed(&[("a.troth", "fn f(n: Int in 0..=9) -> Int { n + 1 }\ntest \"f\" { assert f(1) == 2 }")]);
+    folder.replace("a.troth", "test \"f\" { assert f(1) == 2 }", "test \"other\" { assert true }");
+    folder.troth("test --changed --mutate --strict").exits(1).reports(json!({"mutation": {"score": 0.0}}));
+}
+
+#[test]
+fn a_diff_sees_looser_bindings_and_results_and_floats_that_are_no_number() {
+    let spec = "pub fn f(x: Float) -> Bool { not (x > 1.0) }
+fn g(n: Int in 0..=9) -> Decimal in 0..=100 { n }
+impl g { python \"a.py:g\" }";
+    let folder = committed(&[("a.troth", spec)]);
+    for (old, new, change) in [
+        ("not (x > 1.0)", "x <= 1.0", "behaviour"),
+        (" in 0..=100", "", "weakened"),
+        (":g\"", ":g\" within 0.9", "weakened"),
+    ] {
+        folder.write("a.troth", spec.replace(old, new));
+        folder.troth("diff HEAD").exits(1).reports(json!({"changes": {"any": {"change": change}}}));
+    }
+}
+
+#[test]
+fn the_gate_wants_a_changed_function_to_have_run() {
+    let spec = "fn rare(n: Int) -> Int { 1 }\nfn f(n: Int) -> Int { if n > 100 { rare(n) } else { 0 } }\ntest \"t\" { assert f(1) == 0 }";
+    let folder = committed(&[("a.troth", spec), ("troth.toml", "[policy]\nchanges_checked = true")]);
+    folder.replace("a.troth", "{ 1 }", "{ 2 }");
+    is_breached(&folder, "changes_checked");
+    folder.replace("a.troth", "f(1) == 0", "f(101) == 2");
+    folder.troth("gate --base HEAD").exits(0);
+}
+
+#[test]
+fn the_gate_sees_a_missing_review_a_hidden_spec_and_too_few_cases() {
+    let spec = "fn f(n: Int in 0..=999_999) -> Int { n }
+impl f { python \"a.py:f\" }
+test \"t\" { assert f(1) == 1 }
+guarantee \"g\" verify by test \"t\" verify by review \"legal\"";
+    let folder =
+        committed(&[("a.troth", spec), ("a.py", "def f(n): return n"), ("troth.toml", "[policy]\nbasis = \"tested\"")]);
+    is_breached(&folder, "basis");
+    folder.write("a.py", "def f(n): return 0 if n % 7 == 3 else n");
+    folder.write("troth.toml", "[test]\ncases = 1");
+    is_breached(&folder, "no_failures");
+    folder.write(".gitignore", "a.troth");
+    is_breached(&folder, "no_failures");
+}
+
+#[test]
+fn a_claim_that_rests_on_evidence_is_not_evidence() {
+    let spec = "test \"t\" { assert false }\nguarantee \"inner\" verify by test \"t\" { true }\nguarantee \"outer\" verify by test \"inner\"";
+    Folder::with(&[("a.troth", spec)]).troth("test --pattern outer").exits(2);
+}
+
+#[test]
+fn a_returned_error_is_the_variant_that_it_names() {
+    let spec = "enum Refusal { TooFew, Banned }
+fn f(n: Int in 0..=1) -> Result[Int, Refusal] { Err(TooFew) }
+impl f { typescript \"a.ts:f\" }";
+    let folder = Folder::with(&[
+        ("a.troth", spec),
+        ("a.ts", "export const f = (_: number) => ({ ok: false, error: 'too_few' });"),
+    ]);
+    folder.troth("test").exits(0);
+    folder.replace("a.ts", "too_few", "Banned");
+    folder.troth("test").exits(1);
+}
