@@ -31,6 +31,8 @@ pub struct Options {
     pub fails_fast: bool,
     /// Notes what the checks reach in the model, for mutation, MC/DC, coverage and assurance.
     pub surveys: bool,
+    /// Notes what they reach in bound Python and JavaScript too.
+    pub covers_code: bool,
     /// Takes none of the solver's answers from disk.
     pub distrusts_cache: bool,
     pub saved_queries: Option<PathBuf>,

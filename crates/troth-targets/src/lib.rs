@@ -7,6 +7,7 @@
 mod batch;
 mod cache;
 mod callable;
+mod coverage;
 mod languages;
 mod process;
 mod program;
@@ -21,6 +22,7 @@ mod worker;
 
 pub use batch::{Batch, Replies, Reply};
 pub use callable::{Callable, Field, Shape, ShapeId, Variant};
+pub use coverage::Covered;
 pub use languages::toolchain;
 pub use sandbox::Confinement;
 pub use settings::{Grants, Settings};

@@ -1,10 +1,11 @@
 //! One language's bindings, built and ready to be called.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use crate::coverage::{self, Covered, Seen};
 use crate::languages::{self, Job};
 use crate::program::Program;
 use crate::protocol::{Hooks, Load, Reference};
@@ -22,6 +23,8 @@ pub(crate) struct Prepared {
     /// For each callable, where it runs or why it cannot.
     pub placements: Vec<Result<Placement, String>>,
     runtimes: BTreeSet<PathBuf>,
+    /// From each worker that has closed.
+    pub seen: Mutex<Vec<Seen>>,
     files: Mutex<BTreeSet<PathBuf>>,
 }
 
@@ -65,6 +68,7 @@ impl Target {
                 .collect(),
             runtimes: BTreeSet::new(),
             files: Mutex::default(),
+            seen: Mutex::default(),
         };
         let compartment = |load: &Load| Compartment::of(language, &callables[load.id], settings);
         for (Compartment { folder, grants, .. }, loads) in &grouped(loads.iter().flatten(), compartment) {
@@ -100,6 +104,11 @@ impl Target {
             (0..self.0.placements.len()).for_each(|callable| drop(worker.status(callable)));
         }
         self.0.files.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+    }
+
+    /// By file, of the workers that have been dropped, if the settings [ask for it](Settings::cover).
+    pub fn coverage(&self) -> BTreeMap<PathBuf, Covered> {
+        coverage::merged(&self.0.seen.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// What the toolchain says its version is. This runs it. A `command` has none.

@@ -1,7 +1,7 @@
 //! One thread's connection to a target. It restarts processes, and traces a crash or a hang to one call.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::batch::Problem;
@@ -165,6 +165,11 @@ impl Worker {
 /// Python may import more files during a call. A worker lists them all when it is asked to load something again.
 impl Drop for Worker {
     fn drop(&mut self) {
+        for session in self.sessions.iter_mut().flatten().filter(|_| self.target.settings.covers()) {
+            let answer = session.process.exchange(crate::coverage::REQUEST, self.target.settings.load_limit());
+            let seen: Vec<_> = answer.ok().and_then(|line| serde_json::from_str(line).ok()).unwrap_or_default();
+            self.target.seen.lock().unwrap_or_else(PoisonError::into_inner).extend(seen);
+        }
         for session in self.sessions.iter_mut().filter(|_| self.target.language == Language::Python) {
             let loaded =
                 session.as_mut().and_then(|session| session.loaded.iter_mut().position(|slot| slot.take().is_some()));

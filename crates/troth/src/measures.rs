@@ -28,7 +28,11 @@ pub struct Measures {
 
 impl Measures {
     pub fn are_wanted(&self) -> bool {
-        self.mutate || self.coverage || self.lcov.is_some()
+        self.mutate || self.covers()
+    }
+
+    pub fn covers(&self) -> bool {
+        self.coverage || self.lcov.is_some()
     }
 
     pub fn add_to(
@@ -39,7 +43,7 @@ impl Measures {
         is_verbose: bool,
     ) -> Result<(), Diagnostic> {
         let mut has_gaps = false;
-        if self.coverage || self.lcov.is_some() {
+        if self.covers() {
             let coverage = audit.coverage(&output.report);
             if let Some(path) = &self.lcov {
                 let written = store::write(path, lcov::tracefile(&coverage.files).as_bytes());

@@ -7,11 +7,12 @@ mod shapes;
 mod wire;
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use troth_evidence::Origin;
 use troth_sema::program::{Binding, FunctionId, Language};
-use troth_targets::{Confinement, Settings, Target};
+use troth_targets::{Confinement, Covered, Settings, Target};
 
 pub(crate) use agree::{Difference, difference};
 pub(crate) use emitted::uncallable;
@@ -47,11 +48,16 @@ impl<'p> Lane<'p> {
                 bindings.insert(function, (bindings.len(), binding.clone()));
             }
         }
+        let settings = |language| {
+            let mut settings = project.config.target(language);
+            options.covers_code.then(|| settings.cover(language));
+            settings
+        };
         let lane = |(language, bindings)| Lane {
             language,
             origin: Origin::Bound,
             project,
-            settings: project.config.target(language),
+            settings: settings(language),
             bindings,
             translation: None,
             target: OnceLock::new(),
@@ -103,11 +109,22 @@ impl<'p> Lane<'p> {
             .collect()
     }
 
+    /// Nothing, unless the options ask for it and the code has run.
+    pub fn coverage(&self) -> BTreeMap<PathBuf, Covered> {
+        self.target.get().and_then(|target| target.as_ref().ok()).map(Target::coverage).unwrap_or_default()
+    }
+
     /// A bound lane of only these functions.
     pub fn part(&self, functions: &[FunctionId]) -> Lane<'p> {
         let bindings =
             functions.iter().enumerate().map(|(place, &id)| (id, (place, self.binding(id).clone()))).collect();
-        Lane { settings: self.settings.clone(), bindings, translation: None, target: OnceLock::new(), ..*self }
+        Lane {
+            settings: self.project.config.target(self.language),
+            bindings,
+            translation: None,
+            target: OnceLock::new(),
+            ..*self
+        }
     }
 
     /// What a reader of the report should know about how this lane's code ran.

@@ -1,16 +1,19 @@
 //! What of the specs the checks have covered: their meaning, then their lines and branches.
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use troth_evidence::strength::{Coverage, FileCoverage, Fork, Gap, Share, percentage};
 use troth_evidence::{Origin, Report, Row, Status};
 use troth_sema::program::{CheckKind, Language};
 use troth_syntax::{FileId, Span};
+use troth_targets::Covered;
 
 use super::assurance::Links;
 use super::chart::Role;
 use crate::Audit;
 use crate::explain::excerpt;
+use crate::lane::Lane;
 use crate::plan::Plan;
 
 impl Audit<'_> {
@@ -26,6 +29,10 @@ impl Audit<'_> {
         }
         coverage.files = files(plan, &mut coverage.rules);
         coverage.files.iter().for_each(|file| count_file(file, &mut coverage.lines, &mut coverage.branches));
+        for file in plan.lanes.iter().flat_map(Lane::coverage).map(code_file) {
+            count_file(&file, &mut coverage.code_lines, &mut coverage.code_branches);
+            coverage.files.push(file);
+        }
         let sum = |part: fn(&Share) -> usize| coverage.of_meaning().iter().map(|(_, share)| part(share)).sum();
         Coverage { overall: percentage(sum(|share| share.covered), sum(|share| share.total)), ..coverage }
     }
@@ -150,6 +157,16 @@ fn files(plan: &Plan, rules: &mut Share) -> Vec<FileCoverage> {
         files.entry(span.file).and_modify(|file| file.forks.push(Fork { line: plan.project.sources.line(span), ways }));
     }
     files.into_values().collect()
+}
+
+fn code_file((path, Covered { lines, branches }): (PathBuf, Covered)) -> FileCoverage {
+    let here = Path::new(".").canonicalize().unwrap_or_default();
+    let branches: Vec<_> = branches.into_iter().collect();
+    let forks = branches.chunk_by(|(a, _), (b, _)| a.0 == b.0).map(|ways| Fork {
+        line: ways[0].0.0,
+        ways: ways.iter().map(|((_, name), is_taken)| (name.clone(), *is_taken)).collect(),
+    });
+    FileCoverage { file: crate::relative(&here, &path).display().to_string(), lines, forks: forks.collect() }
 }
 
 pub(super) fn count_file(coverage: &FileCoverage, lines: &mut Share, branches: &mut Share) {

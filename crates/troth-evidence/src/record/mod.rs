@@ -51,7 +51,7 @@ pub struct Proof {
     pub checks: Vec<Outcome>,
     /// Of all the rest of the record.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    signature: Option<String>,
+    pub signature: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -17,7 +17,8 @@ pub const SUPPORT: Support = Support {
 };
 
 const WORKER: WorkerFiles = worker_files!("python":
-    "main.py", "probe.py", "troth_worker/__init__.py", "troth_worker/arguments.py", "troth_worker/calls.py",
+    "main.py", "probe.py", "troth_worker/coverage.py",
+    "troth_worker/__init__.py", "troth_worker/arguments.py", "troth_worker/calls.py",
     "troth_worker/clock.py", "troth_worker/hints.py", "troth_worker/loading.py", "troth_worker/problems.py",
     "troth_worker/results.py", "troth_worker/scalars.py", "troth_worker/serve.py", "troth_worker/slots.py",
     "troth_worker/spec.py", "troth_worker/wire.py"

@@ -15,6 +15,7 @@ const { setImmediate } = globalThis;
 const [REQUESTS, REPLIES] = [3, 4];
 const NEWLINE = 10;
 
+const coverage = process.env.TROTH_COVERAGE ? await import("./coverage.mjs") : undefined;
 const runs = new Map<number, Run>();
 let reset: Hook | undefined;
 let buffer = Buffer.allocUnsafe(1 << 20);
@@ -44,7 +45,8 @@ async function load(request: Load): Promise<boolean> {
   return hasReceiver;
 }
 
-async function answer(request: Start | Load | Call): Promise<unknown> {
+async function answer(request: Start | Load | Call | { type: "coverage" }): Promise<unknown> {
+  if (request.type === "coverage") return coverage?.report();
   if (request.type === "call") return runs.get(request.id)?.(request.arguments, request.count, request.fresh);
   try {
     return { type: "ready", receiver: await (request.type === "start" ? start(request) : load(request)) };

@@ -30,6 +30,8 @@ export const exported = new Map<string, Exports>();
 export const exposed = new Map<string, Exports>();
 /** The exports of compiled modules that assigned to `module.exports`. */
 const assigned = new WeakSet<object>();
+/** The text that each compiled module ran as. */
+export const scripts = new Map<string, string>();
 const running = new Map<string, Promise<void>>();
 
 /** What compiled decorators call. */
@@ -100,6 +102,7 @@ async function run(path: string, module: Module, importers: string[]): Promise<v
   };
   // The inner function lets the module declare its own `require` or `__dirname`.
   const source = `(${Object.keys(given)}) => async () => { "use strict";\n${read(module.code ?? "")}\n}`;
+  scripts.set(path, source);
   await runInThisContext(source, { filename: path, lineOffset: -1 })(...Object.values(given))();
   if (commonJs.exports !== exports) {
     const replaced = withDefault(commonJs.exports);
@@ -117,11 +120,14 @@ function exportAll(from: Exports, to: Exports): void {
 const sourceMaps = new Map<string, SourceMap>();
 
 /** Where a place in compiled code is in the user's source. */
-export function originalPlace(path: string, line: number, column: number): string {
+export const originalPlace = (path: string, line: number, column: number): string =>
+  `${relative(".", path)}:${originalLine(path, line, column)}`;
+
+export function originalLine(path: string, line: number, column: number): number {
   const code = modules[path]?.code;
   if (code && !sourceMaps.has(path)) sourceMaps.set(path, new SourceMap(JSON.parse(read(`${code}.map`))));
   const entry = sourceMaps.get(path)?.findEntry(line - 1, column - 1) ?? {};
-  return `${relative(".", path)}:${"originalLine" in entry ? Number(entry.originalLine) + 1 : line}`;
+  return "originalLine" in entry ? Number(entry.originalLine) + 1 : line;
 }
 
 let sourceText: string | undefined;

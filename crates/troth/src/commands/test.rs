@@ -32,7 +32,11 @@ impl Test {
     pub fn run(self, is_json: bool) -> Outcome {
         let started = Instant::now();
         let project = Project::open(&self.selection.paths)?;
-        let options = Options { surveys: self.measures.are_wanted(), ..self.selection.options() };
+        let options = Options {
+            surveys: self.measures.are_wanted(),
+            covers_code: self.measures.covers(),
+            ..self.selection.options()
+        };
         let (results, mut audit) = (self.feeding.read(&project)?, Audit::new(&project, &options));
         if let Some(range) = &self.changed {
             audit.narrow_to_changes(&self.selection.paths, range)?;

@@ -96,7 +96,7 @@ impl Verify {
         if from_root(path) != from_root(&State::of(&root).path(LATEST)) {
             words.extend(["--out".into(), from_root(path)]);
         }
-        words.extend(record.signature.is_some().then(|| "--sign".into()));
+        words.extend(proof.signature.is_some().then(|| "--sign".into()));
         let command = troth_engine::shell_words(&words);
         if root == Path::new(".") {
             return command;

@@ -136,3 +136,21 @@ fn assurance_follows_markdown_links_to_real_results() {
         folder.troth("assurance").exits(2).reports(json!({"diagnostics": {"any": {"code": "broken-link"}}}));
     }
 }
+
+#[test]
+fn a_branch_of_real_code_that_the_spec_never_drove_is_a_gap() {
+    let spec = "fn fee(days: Int in 0..=60) -> Int { if days > 30 { 12 } else { 5 } }
+impl fee { python \"a.py:fee\", typescript \"a.ts:fee\" }";
+    let python = "def fee(days):\n    if days > 365:\n        return 0\n    if days > 30:\n        return 12\n    return 5\ndef unused():\n    pass\n";
+    let typescript = "type Days = number;\n\nexport function fee(days: Days): number {\n  if (days > 365) {\n    return 0;\n  }\n  return days > 30 ? 12 : 5;\n}\n";
+    let folder = Folder::with(&[("a.troth", spec), ("a.py", python), ("a.ts", typescript)]);
+    let run = folder.troth("test --coverage --lcov out.info").exits(0);
+    let gaps = |key: &str| {
+        let gaps = run.report["coverage"][key]["gaps"].as_array().unwrap().iter();
+        gaps.map(|gap| format!("{}:{} {}", gap["file"].as_str().unwrap(), gap["line"], gap["name"].as_str().unwrap()))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(gaps("code_lines"), ["a.py:3 ", "a.ts:5 "]);
+    assert_eq!(gaps("code_branches"), ["a.py:2 `days > 365` is true", "a.ts:5 `return 0;`"]);
+    assert!(["SF:a.py\n", "SF:a.ts\n"].iter().all(|file| folder.read("out.info").contains(file)));
+}

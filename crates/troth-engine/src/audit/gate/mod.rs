@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use troth_evidence::git::{Export, Git};
 use troth_evidence::policy::{Policy, Ruling};
-use troth_evidence::{Diagnostic, Kind, MODEL, Origin, Report, Row, Status};
+use troth_evidence::{Basis, Diagnostic, Kind, MODEL, Origin, Report, Row, Status};
 use troth_sema::program::{FunctionId, FunctionKind};
 
 use super::Audit;

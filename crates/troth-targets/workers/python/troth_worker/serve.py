@@ -28,6 +28,10 @@ class Worker:
             from .clock import freeze
 
             freeze(request["clock"])
+        if "TROTH_COVERAGE" in os.environ:
+            from .coverage import start
+
+            start()
         loading.start(request["root"], request["folder"], request["paths"])
         setup = calls.hook(request["setup"])
         if setup:
@@ -40,6 +44,10 @@ class Worker:
         return has_receiver
 
     def answer(self, request: dict[str, Any]) -> object:
+        if request["type"] == "coverage":
+            from .coverage import report as seen
+
+            return list(seen())
         if request["type"] == "call":
             return self.loops[request["id"]](request["arguments"], request["count"], request["fresh"])
         try:
