@@ -24,10 +24,37 @@ pub struct Trace {
     /// A byte for each edge that has been compiled, which stops at 255. The host clears them.
     pub edges: Vec<u8>,
     /// A value that was met, and one that would have sent the code another way.
-    pub comparisons: BTreeSet<(Value, Value)>,
+    comparisons: BTreeSet<(Sort, Value, Value)>,
+}
+
+/// Only values of one type have an order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Sort {
+    Word,
+    Float,
+    Decimal,
+    Text,
+    Bytes,
+}
+
+impl Sort {
+    fn of(met: &Value, other: &Value) -> Option<Sort> {
+        match (met, other) {
+            (Value::Word(_), Value::Word(_)) => Some(Sort::Word),
+            (Value::Float(_), Value::Float(_)) => Some(Sort::Float),
+            (Value::Decimal(_), Value::Decimal(_)) => Some(Sort::Decimal),
+            (Value::Text(_), Value::Text(_)) => Some(Sort::Text),
+            (Value::Bytes(_), Value::Bytes(_)) => Some(Sort::Bytes),
+            _ => None,
+        }
+    }
 }
 
 impl Trace {
+    pub fn take_comparisons(&mut self) -> Vec<(Value, Value)> {
+        std::mem::take(&mut self.comparisons).into_iter().map(|(_, met, other)| (met, other)).collect()
+    }
+
     pub(crate) fn make_room(&mut self, edges: u32) {
         self.edges.resize((edges as usize).min(1 << u16::BITS).next_multiple_of(8), 0);
     }
@@ -69,7 +96,8 @@ impl Trace {
             Op::Native { first, .. } => [(slot(first), slot(first + 1)), (slot(first + 1), slot(first))],
             _ => return,
         };
-        self.comparisons.extend(pairs.into_iter().filter(|(met, other)| met != other));
+        let sorted = pairs.into_iter().filter_map(|(met, other)| Some((Sort::of(&met, &other)?, met, other)));
+        self.comparisons.extend(sorted.filter(|(_, met, other)| met != other));
     }
 }
 

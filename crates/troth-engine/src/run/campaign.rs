@@ -191,8 +191,8 @@ impl Thread<'_, '_> {
         let worth = self.fuzzer.judge(&self.machine.trace().edges, arguments);
         if worth > Worth::Nothing {
             self.machine.start(&mut self.fiber, self.comparing, arguments);
-            let trace = self.machine.trace();
-            self.fuzzer.keep(&trace.edges, arguments, std::mem::take(&mut trace.comparisons).into_iter().collect());
+            let comparisons = self.machine.trace().take_comparisons();
+            self.fuzzer.keep(&self.machine.trace().edges, arguments, comparisons);
         }
         worth
     }

@@ -13,19 +13,22 @@ session.post("Profiler.startPreciseCoverage", { callCount: true, detailed: true 
 const hasCode = (text: string): boolean => /[^\s{}();,]/.test(text);
 
 function seen(file: string, functions: Profiler.FunctionCoverage[]): object {
-  const text = scripts.get(file) ?? readFileSync(file, "utf8");
+  const source = readFileSync(file, "utf8");
+  const text = scripts.get(file) ?? source;
+  const lastLine = source.split("\n").length;
   const starts = [0, ...[...text.matchAll(/\n/g)].map((match) => match.index + 1)];
-  // A compiled module has one line before its own.
+  // A compiled module has one line before its own. What Troth added to it is on line 0.
   const lineAt = (offset: number): number => {
     const index = starts.findLastIndex((start) => start <= offset);
-    return originalLine(file, index + (scripts.has(file) ? 0 : 1), offset - starts[index] + 1);
+    const line = originalLine(file, index + (scripts.has(file) ? 0 : 1), offset - starts[index] + 1) ?? 0;
+    return line > lastLine ? 0 : line;
   };
   const isOwn = ({ ranges: [whole] }: Profiler.FunctionCoverage): boolean => whole.endOffset < text.length;
   const all = functions.filter(isOwn).flatMap(({ ranges }) => ranges.map((range) => ({ ...range, whole: ranges[0] })));
   const lines: Record<number, number> = {};
   for (const offset of [...text.matchAll(/^[ \t]*(?=[^\s{}()/*])/gm)].map((match) => match.index + match[0].length)) {
     const inner = all.findLast((range) => range.startOffset <= offset && offset < range.endOffset);
-    if (inner?.whole.count) lines[lineAt(offset)] = Math.max(inner.count, lines[lineAt(offset)] ?? 0);
+    if (inner?.whole.count && lineAt(offset)) lines[lineAt(offset)] = Math.max(inner.count, lines[lineAt(offset)] ?? 0);
   }
   const blocks = all.filter((range) => range.whole.count).map(({ startOffset: start, endOffset: end, count, whole }) => {
     const code = text.slice(start, end).replace(/^[\s{}();,]+/, "");

@@ -1,6 +1,6 @@
 // Runs the modules that Troth compiled, each under its own path, and leaves packages and CommonJS to Node.
 
-import { createRequire, isBuiltin, SourceMap } from "node:module";
+import { createRequire, isBuiltin, SourceMap, type SourceMapping } from "node:module";
 import type { Declarations } from "./declared.mjs";
 
 // Importing these would load all that they export lazily, at a cost in starting time.
@@ -121,13 +121,15 @@ const sourceMaps = new Map<string, SourceMap>();
 
 /** Where a place in compiled code is in the user's source. */
 export const originalPlace = (path: string, line: number, column: number): string =>
-  `${relative(".", path)}:${originalLine(path, line, column)}`;
+  `${relative(".", path)}:${originalLine(path, line, column) ?? line}`;
 
-export function originalLine(path: string, line: number, column: number): number {
+/** Nothing for a line that the compiler added. */
+export function originalLine(path: string, line: number, column: number): number | undefined {
   const code = modules[path]?.code;
-  if (code && !sourceMaps.has(path)) sourceMaps.set(path, new SourceMap(JSON.parse(read(`${code}.map`))));
-  const entry = sourceMaps.get(path)?.findEntry(line - 1, column - 1) ?? {};
-  return "originalLine" in entry ? Number(entry.originalLine) + 1 : line;
+  if (!code) return line;
+  if (!sourceMaps.has(path)) sourceMaps.set(path, new SourceMap(JSON.parse(read(`${code}.map`))));
+  const entry: Partial<SourceMapping> = sourceMaps.get(path)?.findEntry(line - 1, column - 1) ?? {};
+  return entry.originalLine !== undefined && entry.generatedLine === line - 1 ? entry.originalLine + 1 : undefined;
 }
 
 let sourceText: string | undefined;

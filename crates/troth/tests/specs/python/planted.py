@@ -1,6 +1,6 @@
 import re
 from datetime import date
-from decimal import ROUND_HALF_EVEN, ROUND_HALF_UP, Decimal
+from decimal import ROUND_HALF_EVEN, Decimal
 
 CENT = Decimal("0.01")
 
@@ -15,10 +15,6 @@ def is_zip(text):
 
 def tax(amount: Decimal, rate: Decimal):
     return (amount * rate).quantize(CENT, ROUND_HALF_EVEN)
-
-
-def tip(amount: Decimal, rate: Decimal):
-    return Decimal(str(float(amount) * float(rate))).quantize(CENT, ROUND_HALF_UP)
 
 
 def is_large(prices: list[Decimal]):
