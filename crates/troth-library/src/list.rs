@@ -65,6 +65,14 @@ impl List {
         }
     }
 
+    #[inline(always)]
+    pub fn push_word(&mut self, word: i64) {
+        match self {
+            List::Words(words) => words.push(word),
+            List::Values(values) => values.push(Value::Word(word)),
+        }
+    }
+
     pub fn insert(&mut self, index: usize, item: Value) {
         self.push(item);
         either!(self, items => items[index..].rotate_right(1));

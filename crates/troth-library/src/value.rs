@@ -37,7 +37,7 @@ macro_rules! shared_accessors {
         }
 
         /// Copies first, at the meter's cost, if the contents are shared.
-        #[inline]
+        #[inline(always)]
         pub fn $write(&mut self, meter: &mut Meter) -> &mut $ty {
             if matches!(self, Value::$variant(shared) if Rc::strong_count(shared) > 1) {
                 meter.touch(self.shallow_size());
@@ -143,18 +143,27 @@ impl Value {
 
     /// `+` on strings, bytes and lists, in place where nothing shares this value.
     pub fn append(&mut self, other: &Value, meter: &mut Meter) -> Result<(), Fault> {
+        if let Value::Text(more) = other {
+            return self.append_text(more, meter);
+        }
         meter.allow(self.shallow_size() + other.shallow_size())?;
         meter.touch(other.shallow_size());
         match (self, other) {
-            (Value::Text(text), Value::Text(more)) => {
-                let before = text.as_ptr();
-                text.push_str(more);
-                if text.as_ptr() != before {
-                    meter.touch(text.len());
-                }
-            }
             (bytes, Value::Bytes(more)) => bytes.bytes_mut(meter).extend_from_slice(more),
             (list, more) => list.list_mut(meter).extend(more.list().iter()),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn append_text(&mut self, more: &str, meter: &mut Meter) -> Result<(), Fault> {
+        let Value::Text(text) = self else { mistyped() };
+        meter.allow(text.len() + more.len())?;
+        meter.touch(more.len());
+        let before = text.as_ptr();
+        text.push_str(more);
+        if text.as_ptr() != before {
+            meter.touch(text.len());
         }
         Ok(())
     }

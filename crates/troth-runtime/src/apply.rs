@@ -1,7 +1,7 @@
 //! The instructions that work on values. The interpreter and native code both run them from here.
 
 use troth_library::{Fault, List, Meter, Value};
-use troth_sema::program::BinaryOp;
+use troth_sema::program::{BinaryOp, TypeId};
 
 use crate::fiber::{Registers, bits};
 use crate::image::Image;
@@ -91,6 +91,7 @@ pub(crate) fn apply(
             let value = slot!(src).clone();
             slot!(dst).overwrite(value);
         }
+        Op::Move { dst, src } if src.bank == Bank::Word => r.put(dst, Value::Word(word!(src.index))),
         Op::Move { dst, src } => {
             let value = r.take(src);
             r.put(dst, value);
@@ -122,6 +123,7 @@ pub(crate) fn apply(
         }
         Op::Store { of, part, src } => r.store(of, part, src, meter)?,
         Op::Swap { of, part, with } => r.swap(of, part, with, meter)?,
+        Op::Push { list, src } if src.bank == Bank::Word => slot!(list).list_mut(meter).push_word(word!(src.index)),
         Op::Push { list, src } => {
             let item = r.take(src);
             slot!(list).list_mut(meter).push(item);
@@ -129,6 +131,9 @@ pub(crate) fn apply(
         Op::Append { dst, src } => {
             let more = slot!(src).clone();
             return slot!(dst).append(&more, meter).map(|()| Next::Paid);
+        }
+        Op::Show { dst, src, ty: TypeId::INT } => {
+            return slot!(dst).append_text(itoa::Buffer::new().format(word!(src.index)), meter).map(|()| Next::Paid);
         }
         Op::Show { dst, src, ty } => {
             let text = show::interpolated(image.program, ty, r.peek(src), meter)?;

@@ -186,6 +186,14 @@ impl Registers<'_> {
     }
 
     #[inline(always)]
+    pub fn put_copy(&mut self, register: Register, value: &Value) {
+        match register.bank {
+            Bank::Value => self.values[usize::from(register.index)].overwrite(value.clone()),
+            _ => self.words[usize::from(register.index)] = bits(value),
+        }
+    }
+
+    #[inline(always)]
     pub fn put(&mut self, register: Register, value: Value) {
         let index = usize::from(register.index);
         match register.bank {

@@ -81,6 +81,7 @@ pub(crate) struct Code {
     pub result: Option<Register>,
     /// Whether its caller reads a scalar parameter back.
     pub changes_a_word: bool,
+    pub is_closure: bool,
 }
 
 /// What a piece of code is compiled from.

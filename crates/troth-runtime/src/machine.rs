@@ -175,7 +175,7 @@ fn load(image: &Image, fiber: &mut Fiber, entry: Entry, arguments: &[Value]) {
     fiber.result = code.result;
     let mut frame = fiber.frame();
     for (&register, argument) in code.parameters.iter().zip(arguments) {
-        frame.put(register, argument.clone());
+        frame.put_copy(register, argument);
     }
 }
 

@@ -61,11 +61,15 @@ impl Builder<'_, '_> {
                 source.repeated(index).filter(|&earlier| self.nodes[members[earlier]].ty == self.nodes[member].ty);
             let twin =
                 twin.and_then(|earlier| self.value(&mut Fit::like(self.stack[first + earlier].clone()), member, base));
-            let value = match twin {
-                Some(value) => value,
-                None => source.part(index, members.len(), |source| self.value(source, member, base))?,
-            };
-            self.stack.push(value);
+            if let Some(twin) = twin {
+                self.stack.push(twin);
+            } else if self.nodes[member].is_bare_word {
+                let word = source.part(index, members.len(), |source| bare_word(source, &self.nodes[member]));
+                self.stack.push(Value::Word(word));
+            } else {
+                let value = source.part(index, members.len(), |source| self.value(source, member, base))?;
+                self.stack.push(value);
+            }
         }
         Some(())
     }
@@ -73,17 +77,7 @@ impl Builder<'_, '_> {
     #[inline(always)]
     fn value<S: Source>(&mut self, source: &mut S, id: NodeId, base: usize) -> Option<Value> {
         let node = &self.nodes[id];
-        match &node.shape {
-            _ if !node.is_direct() => self.filtered(source, node, base),
-            // The commonest leaves, without a call.
-            Shape::Word { bounds: Bounds { fixed: Range::Word(low, high), computed }, grains }
-                if computed.is_empty() =>
-            {
-                (low <= high).then(|| source.word(*low, *high, node, grains).into())
-            }
-            Shape::Tag { count } => Some(source.tag(*count).into()),
-            _ => self.shape(source, node, base),
-        }
+        if node.is_direct() { self.shape(source, node, base) } else { self.filtered(source, node, base) }
     }
 
     fn filtered<S: Source>(&mut self, source: &mut S, node: &Node, base: usize) -> Option<Value> {
@@ -162,6 +156,16 @@ impl Builder<'_, '_> {
         (shortest, length): (usize, usize),
         base: usize,
     ) -> Option<Value> {
+        if self.nodes[item].is_bare_word && matches!(kind, Sequence::List | Sequence::Bytes) {
+            let mut words = Vec::with_capacity(length);
+            for index in 0..length {
+                words.push(match source.repeated(index) {
+                    Some(earlier) => words[earlier],
+                    None => source.part(index, length, |source| bare_word(source, &self.nodes[item])),
+                });
+            }
+            return Some(finish_list(kind, List::Words(words)));
+        }
         let mut next =
             |source: &mut S, index: usize| source.part(index, length, |source| self.value(source, item, base));
         if let Sequence::List | Sequence::Bytes = kind {
@@ -231,6 +235,18 @@ impl Builder<'_, '_> {
         let result = self.compute(entry, base);
         self.stack.remove(base);
         result
+    }
+}
+
+/// The commonest leaves stay out of a `Value` for as long as they can, since moving a new one stalls the processor.
+#[inline(always)]
+fn bare_word<S: Source>(source: &mut S, node: &Node) -> i64 {
+    match node.shape {
+        Shape::Word { bounds: Bounds { fixed: Range::Word(low, high), .. }, grains } => {
+            source.word(low, high, node, grains)
+        }
+        Shape::Tag { count } => source.tag(count),
+        _ => unreachable!("it is a bare word"),
     }
 }
 

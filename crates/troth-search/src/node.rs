@@ -21,6 +21,8 @@ pub(crate) struct Node {
     pub landmarks: Vec<Value>,
     /// Distances from an earlier number of its type that the program may care about, as in `today - sent > days(30)`.
     pub gaps: Vec<Value>,
+    /// Whether it is any word of a range that is fixed and not empty.
+    pub is_bare_word: bool,
     /// Whether it is the text in a `Secret`.
     pub is_secret: bool,
 }
@@ -35,6 +37,7 @@ impl Node {
             filters: vec![],
             landmarks: vec![],
             gaps: vec![],
+            is_bare_word: false,
             is_secret: false,
         }
     }

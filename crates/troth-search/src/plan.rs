@@ -23,6 +23,13 @@ pub(crate) fn plan(
         Planner { machine, dictionary, nodes: Vec::new(), unhinted: FxHashMap::default(), members: Vec::new() };
     let parameters = planner.group(function, Vec::new())?;
     find_shallowest(&mut planner.nodes);
+    for node in &mut planner.nodes {
+        let has_words = match &node.shape {
+            Shape::Word { bounds: Bounds { fixed: Range::Word(low, high), .. }, .. } => low <= high,
+            shape => matches!(shape, Shape::Tag { .. }),
+        };
+        node.is_bare_word = has_words && node.is_plain();
+    }
     Ok((planner.nodes, parameters))
 }
 

@@ -32,6 +32,7 @@ pub(crate) fn compile<'p>(image: &mut Image, source: Source<'p>, pending: Pendin
         Unit::Fragment { expr, parameters } => compiler.fragment(&mut code, &parameters, &[], expr, expr.ty),
         Unit::Closure { parameters, body, captures, result } => {
             compiler.slot();
+            code.is_closure = true;
             compiler.fragment(&mut code, parameters, &captures, body, result)
         }
     };

@@ -19,6 +19,8 @@ pub(super) struct Flow<'i> {
     pub ops: &'i [Op],
     /// The instructions at which the interpreter can hand over.
     pub entries: Vec<u32>,
+    /// Whether it ever has anything in a slot.
+    pub holds_values: bool,
     live: Vec<Words>,
 }
 
@@ -65,7 +67,14 @@ impl<'i> Flow<'i> {
                 has_changed |= std::mem::replace(&mut live[at], before) != before;
             }
         }
-        Some(Flow { index, code, ops, entries, live })
+        let is_value = |register: &Register| register.bank == Bank::Value;
+        let fills_a_slot = |op: &Op| match *op {
+            Op::Call { code, .. } => image.codes[code as usize].result.iter().any(is_value),
+            _ => matches!(op, value_op!() | Op::Apply { .. }),
+        };
+        // A closure's first slot holds the closure, though it is no parameter.
+        let holds_values = code.is_closure || code.parameters.iter().any(is_value) || ops.iter().any(fills_a_slot);
+        Some(Flow { index, code, ops, entries, holds_values, live })
     }
 
     /// The words that may be read from this instruction on.

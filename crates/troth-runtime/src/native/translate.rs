@@ -235,7 +235,7 @@ impl Translator<'_> {
         }
         let is_dry = self.pay(code.cost);
         self.divert(is_dry, unusual);
-        if code.registers.values > 1 || code.result.is_some_and(|result| result.bank == Bank::Value) {
+        if self.flow.holds_values {
             let (needed, end) = (self.slot(code.registers.values), self.load(I64, offset_of!(Shared, values_end)));
             let lacks_room = self.b.ins().icmp(IntCC::UnsignedGreaterThan, needed, end);
             self.give_up_if(lacks_room);
@@ -336,7 +336,7 @@ impl Translator<'_> {
             Op::Call { code, base } => self.call(Some(code), base, word_parameters(&self.image.codes[code as usize])),
             Op::Apply { base } => self.call(None, base, self.flow.code.registers.words - base.words - 1),
             Op::Return { first, end } => {
-                if first < end {
+                if first < end && self.flow.holds_values {
                     let arguments = [self.slot(first), self.constant(end - first)];
                     self.call_rust(host::clear_slots as _, &arguments, 0);
                 }
