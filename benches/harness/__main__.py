@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import mutation, native, proofs, properties, startup
+from . import mutation, native, proofs, properties, startup, state
 from .table import Line, show
 
 # Each is given an empty folder to work in.
@@ -19,6 +19,7 @@ WORKLOADS: dict[str, Callable[[Path], Iterator[Line]]] = {
     "needles": native.needles,
     "python": properties.on_python,
     "typescript": properties.on_typescript,
+    "state": state.steps,
     "prove": proofs.beside_z3,
     "mutation": mutation.mutants,
     "probes": mutation.probes,

@@ -105,7 +105,7 @@ impl Dialect {
             Language::Java => Some(&print::java::DIALECT),
             Language::CSharp => Some(&print::csharp::DIALECT),
             Language::Go => Some(&print::go::DIALECT),
-            Language::Command => None,
+            Language::Command | Language::Http => None,
         }
     }
 }

@@ -44,8 +44,11 @@ impl Emission {
         if !troth_emit::is_package(package) {
             return usage(&format!("`{package}` cannot name a package"), "write it like `com.example.rules`");
         }
-        if targets.names(Language::Command) {
-            return usage("no code can be emitted for `command`", "name python, typescript, java, csharp or go");
+        if let Some(other) = [Language::Command, Language::Http].into_iter().find(|&other| targets.names(other)) {
+            return usage(
+                &format!("no code can be emitted for `{}`", other.name()),
+                "name python, typescript, java, csharp or go",
+            );
         }
         if chosen().count() > 0
             && !LANGUAGES.iter().any(|&language| chosen().any(|module| targets.emits(language, module)))

@@ -2,7 +2,7 @@
 
 use troth_library::{List, Value};
 use troth_runtime::Machine;
-use troth_sema::program::{Move, Program, Sequence, SlotKind, TypeId};
+use troth_sema::program::{Move, Program, Sequence, TypeId};
 
 use crate::Generator;
 use crate::build::Builder;
@@ -51,10 +51,7 @@ impl Script {
                 .filter(|&caller| action.is_some_and(|action| action.admits(caller)));
             Way { callers: callers.collect(), strays: matches!(kind, Move::Act(_)), fields: fields.clone() }
         };
-        let keys = program.state.slots.iter().filter_map(|slot| match slot.kind {
-            SlotKind::Store { key, .. } => Some(program[slot.item].parts(0)[key as usize]),
-            _ => None,
-        });
+        let keys = program.slot_ids().filter(|&slot| program[slot].is_store()).map(|store| program.key_type(store));
         let mut keys: Vec<_> = keys.chain(program.state.roles.iter().copied()).collect();
         keys.extend(keys.clone().into_iter().flat_map(|ty| program[ty].contents()));
         Script {

@@ -108,6 +108,8 @@ enum Entry {
 pub struct Replies {
     text: String,
     entries: Vec<Entry>,
+    /// For an action, where in `text` each is.
+    transcripts: Vec<Range<usize>>,
 }
 
 impl Replies {
@@ -126,6 +128,11 @@ impl Replies {
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Reply<'_>> {
         self.entries.iter().map(|entry| self.reply(entry))
+    }
+
+    /// What a call of an action asked of its context, as JSON. A call that hung or exited has none.
+    pub fn transcript(&self, call: usize) -> Option<&str> {
+        self.transcripts.get(call).map(|range| &self.text[range.clone()])
     }
 
     #[inline]
@@ -150,6 +157,7 @@ impl Replies {
 
     pub(crate) fn truncate(&mut self, calls: usize) {
         self.entries.truncate(calls);
+        self.transcripts.truncate(calls);
     }
 
     /// Adds a worker's answer to `count` calls. `review` may amend or reject each problem.
@@ -157,6 +165,7 @@ impl Replies {
         &mut self,
         line: &str,
         count: usize,
+        is_action: bool,
         review: impl Fn(&mut Problem) -> Result<(), String>,
     ) -> Result<(), String> {
         let replies: Vec<&RawValue> = serde_json::from_str(line).map_err(|error| error.to_string())?;
@@ -166,14 +175,23 @@ impl Replies {
         let base = self.text.len();
         self.text.push_str(line);
         self.entries.reserve(count);
-        for reply in replies.into_iter().map(RawValue::get) {
+        let place = |part: &str| {
+            let start = base + (part.as_ptr().addr() - line.as_ptr().addr());
+            start..start + part.len()
+        };
+        for mut reply in replies.into_iter().map(RawValue::get) {
+            if is_action {
+                let [transcript, outcome]: [&RawValue; 2] =
+                    serde_json::from_str(reply).map_err(|error| error.to_string())?;
+                self.transcripts.push(place(transcript.get()));
+                reply = outcome.get();
+            }
             if reply.starts_with('{') {
                 let mut problem = serde_json::from_str(reply).map_err(|error| error.to_string())?;
                 review(&mut problem)?;
                 self.push(problem);
             } else {
-                let start = base + (reply.as_ptr().addr() - line.as_ptr().addr());
-                self.entries.push(Entry::Value(start..start + reply.len()));
+                self.entries.push(Entry::Value(place(reply)));
             }
         }
         Ok(())

@@ -22,13 +22,43 @@ pub enum Shape {
     Instant,
     Duration,
     Uuid,
-    List { item: ShapeId },
-    Set { item: ShapeId },
-    Option { item: ShapeId },
-    Map { key: ShapeId, value: ShapeId },
-    Tuple { items: Vec<ShapeId> },
-    Record { name: String, fields: Vec<Field> },
-    Enum { name: String, variants: Vec<Variant> },
+    List {
+        item: ShapeId,
+    },
+    Set {
+        item: ShapeId,
+    },
+    Option {
+        item: ShapeId,
+    },
+    Map {
+        key: ShapeId,
+        value: ShapeId,
+    },
+    Tuple {
+        items: Vec<ShapeId>,
+    },
+    Record {
+        name: String,
+        fields: Vec<Field>,
+    },
+    Enum {
+        name: String,
+        variants: Vec<Variant>,
+    },
+    /// The first parameter of an action.
+    Context {
+        operations: Vec<Operation>,
+    },
+}
+
+/// A method of a context.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Operation {
+    pub name: String,
+    pub parameters: Vec<ShapeId>,
+    /// `None` if the code can go on without an answer.
+    pub result: Option<ShapeId>,
 }
 
 /// A record's field or a function's parameter.
@@ -64,4 +94,6 @@ pub struct Callable {
     /// The exceptions that are refusals, not failures.
     pub raises: Vec<String>,
     pub within: Option<f64>,
+    /// Whether its first parameter is a context, so that each reply comes with a transcript.
+    pub is_action: bool,
 }

@@ -21,7 +21,7 @@ mod toolchain;
 mod worker;
 
 pub use batch::{Batch, Replies, Reply};
-pub use callable::{Callable, Field, Shape, ShapeId, Variant};
+pub use callable::{Callable, Field, Operation, Shape, ShapeId, Variant};
 pub use coverage::Covered;
 pub use languages::toolchain;
 pub use sandbox::Confinement;

@@ -16,6 +16,7 @@ use crate::spawn;
 /// How often to look for an exit, which closes no pipe while a child of the worker holds it open.
 const TICK: Timespec = Timespec { tv_sec: 0, tv_nsec: 20_000_000 };
 const ERROR_BYTES_KEPT: usize = 16 << 10;
+const OVERHEARD_BYTES_KEPT: usize = 64 << 20;
 const LONGEST_REPLY: usize = 1 << 30;
 /// Waits for Troth to end in any way, which closes its standard input, and then clears up after the worker.
 const GUARD: &str = r#"read -r _; kill -s KILL -- "-$1"; rm -rf -- "$2""#;
@@ -34,6 +35,7 @@ pub struct Process {
     errors: Option<PipeReader>,
     reply: Vec<u8>,
     error_tail: Vec<u8>,
+    tail_length: usize,
     _scratch: TempDir,
 }
 
@@ -41,6 +43,7 @@ impl Process {
     pub fn spawn(
         mut command: Command,
         on_stdio: bool,
+        overhears: bool,
         restraints: Option<Restraints>,
         scratch: TempDir,
     ) -> io::Result<Self> {
@@ -49,18 +52,20 @@ impl Process {
         rustix::io::ioctl_fionbio(&requests, true)?;
         rustix::io::ioctl_fionbio(&replies, true)?;
         rustix::io::ioctl_fionbio(&errors, true)?;
+        let output = if overhears { their_errors.try_clone()?.into() } else { Stdio::null() };
+        let tail_length = if overhears { OVERHEARD_BYTES_KEPT } else { ERROR_BYTES_KEPT };
         command.stderr(their_errors).process_group(0);
         let channel = if on_stdio {
             command.stdin(their_requests).stdout(their_replies);
             None
         } else {
-            command.stdin(Stdio::null()).stdout(Stdio::null());
+            command.stdin(Stdio::null()).stdout(output);
             Some([their_requests.into(), their_replies.into()])
         };
         let mut child = spawn::spawn(command, channel, restraints)?;
         let guard = guard(&mut child, scratch.path())?;
         let (errors, reply, error_tail) = (Some(errors), Vec::new(), Vec::new());
-        Ok(Self { child, guard, requests, replies, errors, reply, error_tail, _scratch: scratch })
+        Ok(Self { child, guard, requests, replies, errors, reply, error_tail, tail_length, _scratch: scratch })
     }
 
     /// Sends a line and gives the line that answers it. After an error the process is of no more use.
@@ -91,6 +96,12 @@ impl Process {
         }
     }
 
+    /// During the last exchange.
+    pub fn printed(&mut self) -> std::borrow::Cow<'_, str> {
+        self.read_errors();
+        String::from_utf8_lossy(&self.error_tail)
+    }
+
     /// Waits at most one tick. Says whether there is a reply to read, and whether there is error output.
     fn wait(&self, is_sending: bool) -> (bool, bool) {
         let mut pipes = vec![PollFd::new(&self.replies, PollFlags::IN)];
@@ -103,7 +114,7 @@ impl Process {
 
     fn read_errors(&mut self) {
         self.errors.take_if(|errors| read_available(errors, &mut self.error_tail));
-        self.error_tail.drain(..self.error_tail.len().saturating_sub(ERROR_BYTES_KEPT));
+        self.error_tail.drain(..self.error_tail.len().saturating_sub(self.tail_length));
     }
 
     fn ended(&mut self) -> Stop {

@@ -16,6 +16,7 @@ pub struct Program {
     pub greeting: Vec<u8>,
     working_folder: PathBuf,
     environment: Vec<(String, String)>,
+    overhears: bool,
 }
 
 impl Program {
@@ -38,6 +39,7 @@ impl Program {
             greeting,
             working_folder: if launch.is_command { folder } else { root }.to_owned(),
             environment: settings.env.clone().into_iter().collect(),
+            overhears: settings.overhears,
             launch,
         })
     }
@@ -49,7 +51,7 @@ impl Program {
             command.args(&self.launch.arguments).current_dir(&self.working_folder);
             let restraints = self.sandbox.enclose(&mut command, scratch.path())?;
             command.envs(self.launch.environment.iter().cloned()).envs(self.environment.iter().cloned());
-            Process::spawn(command, self.launch.is_command, restraints, scratch)
+            Process::spawn(command, self.launch.is_command, self.overhears, restraints, scratch)
         };
         spawn()
             .map_err(|error| self.sandbox.explained(format!("cannot start {}: {error}", self.launch.program.display())))

@@ -67,6 +67,7 @@ pub struct Load {
     pub fallible: bool,
     pub raises: Vec<String>,
     pub within: Option<f64>,
+    pub action: bool,
 }
 
 /// The answer to `start` and to `load`.

@@ -32,6 +32,9 @@ pub struct Settings {
     pub sandbox: Grants,
     /// What single bindings may do besides, by the function's name in the spec or by its reference.
     pub bindings: BTreeMap<String, Grants>,
+    /// Whether to keep what the code prints, so that it can be searched for secrets.
+    #[serde(skip)]
+    pub overhears: bool,
 }
 
 impl Default for Settings {
@@ -48,6 +51,7 @@ impl Default for Settings {
             env: BTreeMap::new(),
             sandbox: Grants::default(),
             bindings: BTreeMap::new(),
+            overhears: false,
         }
     }
 }

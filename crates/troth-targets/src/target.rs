@@ -221,5 +221,6 @@ fn load(language: Language, id: usize, callable: &Callable) -> Result<Load, Stri
         fallible: callable.fallible,
         raises: callable.raises.clone(),
         within: callable.within,
+        action: callable.is_action,
     })
 }

@@ -32,6 +32,7 @@ pub struct Worker {
     /// For each callable, how many calls to send in one message.
     strides: Vec<usize>,
     request: Vec<u8>,
+    printed: String,
 }
 
 struct Session {
@@ -56,6 +57,7 @@ impl Worker {
             blocked: vec![None; target.placements.len()],
             strides: vec![FIRST_STRIDE; target.placements.len()],
             request: Vec::new(),
+            printed: String::new(),
             target,
         }
     }
@@ -80,6 +82,7 @@ impl Worker {
         let has_state = self.status(callable)?.has_receiver || self.target.settings.reset.is_some();
         let calls = Calls { callable, batch, new_case };
         let mut replies = Replies::default();
+        self.printed.clear();
         while replies.len() < batch.len() {
             // A case's state is lost in a restart, so calls that continue one cannot be searched afterwards.
             let stride = if has_state && !new_case { 1 } else { self.strides[callable] };
@@ -95,6 +98,11 @@ impl Worker {
             }
         }
         Ok(replies)
+    }
+
+    /// What the code printed during the last batch, if the settings say to overhear it.
+    pub fn printed(&self) -> &str {
+        &self.printed
     }
 
     /// Repeats, one at a time, calls that together ended in `stop`.
@@ -149,8 +157,13 @@ impl Worker {
         };
         let started = Instant::now();
         let answered = (session.process.exchange(&self.request, limit)).and_then(|line| {
-            replies.extend_from_line(line, range.len(), review).map_err(|why| Stop::Ended(garbled(line, why)))
+            replies
+                .extend_from_line(line, range.len(), load.action, review)
+                .map_err(|why| Stop::Ended(garbled(line, why)))
         });
+        if self.target.settings.overhears {
+            self.printed += &session.process.printed();
+        }
         self.strides[callable] = next_stride(self.strides[callable], range.len(), started.elapsed(), limit);
         let Err(stop) = answered else { return Ok(None) };
         self.sessions[*program] = None;

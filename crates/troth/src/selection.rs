@@ -30,7 +30,7 @@ pub struct Selection {
     #[arg(long)]
     root_shadows_only: bool,
     /// Only this language beside the model, with emitted code where nothing is bound: python, typescript, java,
-    /// csharp, go or command
+    /// csharp, go, command or http
     #[arg(long = "target", visible_alias = "targets", value_name = "TARGET", value_delimiter = ',')]
     targets: Vec<Language>,
     /// Every language, with emitted code where nothing is bound

@@ -88,7 +88,7 @@ impl Audit<'_> {
     fn has_unknown_dependencies(&self) -> bool {
         let has_command = self.claims().flat_map(|claim| &claim.evidence).any(|by| matches!(by, Evidence::Command(_)));
         (has_command && self.plan.options.targets != Targets::None)
-            || self.bound_lanes().any(|lane| lane.language == Language::Command)
+            || self.bound_lanes().any(|lane| matches!(lane.language, Language::Command | Language::Http))
     }
 
     fn digests(&self, names: Vec<String>) -> Result<Digests, Diagnostic> {

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use troth_library::{Fault, Value};
 use troth_runtime::{Cause, Failure, Refusal, Shown, show};
-use troth_sema::program::{CheckKind, ConditionKind, Program, SlotId, SlotKind, StepKind, TypeId};
+use troth_sema::program::{CheckKind, ConditionKind, Program, StepKind, TypeId};
 use troth_syntax::Span;
 
 use crate::Project;
@@ -70,12 +70,7 @@ pub(crate) fn cause(project: &Project, failure: &Failure) -> String {
 }
 
 pub(crate) fn refusal(program: &Program, refusal: &Refusal) -> String {
-    let key = |store: SlotId, key| match program[store].kind {
-        SlotKind::Store { key: index, .. } => {
-            brief(program, program[program[store].item].parts(0)[index as usize], key)
-        }
-        _ => unreachable!("only a store has keys"),
-    };
+    let key = |store, key| brief(program, program.key_type(store), key);
     match *refusal {
         Refusal::Caller(_, 0) => "it needs a caller".into(),
         Refusal::Caller(_, role) => format!("it does not allow `{}`", program.role(role - 1).name),
@@ -102,7 +97,7 @@ fn limit_hint(fault: &Fault) -> &'static str {
     }
 }
 
-pub(super) fn brief(program: &Program, ty: TypeId, value: &Value) -> String {
+pub(crate) fn brief(program: &Program, ty: TypeId, value: &Value) -> String {
     show::abridged(program, ty, value, BRIEF)
 }
 
@@ -134,7 +129,7 @@ fn unequal(project: &Project, condition: Span, operands: &[Shown<Span>]) -> Opti
 }
 
 /// Where two large values first differ, as a line to append. Nothing for small ones.
-pub(super) fn contrast(program: &Program, ty: TypeId, a: &Value, b: &Value, within: Option<f64>) -> String {
+pub(crate) fn contrast(program: &Program, ty: TypeId, a: &Value, b: &Value, within: Option<f64>) -> String {
     let is_large = [a, b].into_iter().any(|value| brief(program, ty, value).len() > LARGE);
     let Some(Difference { mut path, ty, sides }) = difference(program, ty, a, b, within).filter(|_| is_large) else {
         return String::new();

@@ -11,7 +11,7 @@ use troth_runtime::{Cause, Failure, show};
 use troth_sema::program::{FunctionId, Program};
 use troth_syntax::Span;
 
-pub(crate) use cause::{cause, excerpt};
+pub(crate) use cause::{brief, cause, contrast, excerpt, refusal};
 pub use recipe::shell_words;
 pub(crate) use recipe::{call, command, equation};
 pub(crate) use trace::move_name;
@@ -42,7 +42,10 @@ pub(crate) fn failure(
             if let (Some(sequence), Some((steps, others))) = (plan.program.sequence(function), arguments.split_last()) {
                 (row.input, row.original_input) = (argument_lines(plan.program, function, others), Vec::new());
                 let statements = trace::describe(plan.program, sequence, steps, &failure.outcomes, row);
-                row.test = recipe::test_after(plan, &plan.subjects[job.subject], others, statements);
+                // A test does not compare real code with the model, so it would pass where a step differed.
+                let differs = job.lane.is_some() && failure.outcomes.len() < steps.list().len();
+                row.test =
+                    recipe::test_after(plan, &plan.subjects[job.subject], others, statements).filter(|_| !differs);
                 // The outermost frame is the loop over the steps.
                 row.stack.pop();
             }

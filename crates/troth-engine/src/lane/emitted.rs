@@ -68,7 +68,16 @@ impl<'p> Lane<'p> {
         };
         let bindings = translation.bind(program, language);
         let (origin, translation) = (Origin::Emitted, Some(translation));
-        Some(Lane { language, origin, project, settings, bindings, translation, target: OnceLock::new() })
+        Some(Lane {
+            language,
+            origin,
+            project,
+            settings,
+            bindings,
+            translation,
+            service: None,
+            target: OnceLock::new(),
+        })
     }
 
     /// The functions that this language cannot say.

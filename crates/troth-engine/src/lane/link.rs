@@ -1,11 +1,13 @@
 //! One thread's line to a lane: batches of arguments out, answers in the spec's own terms back.
 
-use troth_evidence::Origin;
+use troth_evidence::{Origin, Status};
 use troth_library::Value;
-use troth_runtime::{Flavor, Machine, Step, show};
+use troth_runtime::{Cause, Flavor, Machine, Step, World, show};
 use troth_sema::program::{FunctionId, Type, TypeId};
-use troth_targets::{Batch, Replies, Reply, Worker};
+use troth_targets::{Batch, Replies, Reply, Target, Worker};
 
+use super::secrets::{Texts, leak};
+use super::service::Served;
 use super::shapes::outcomes;
 use super::{Lane, difference, wire};
 use crate::explain;
@@ -15,9 +17,28 @@ const EXCERPT: usize = 200;
 
 pub(crate) struct Link<'p> {
     pub lane: &'p Lane<'p>,
-    worker: Worker,
-    quotes_large_integers: bool,
-    batch: Batch,
+    /// `None` for a service.
+    worker: Option<Worker>,
+    pub(super) quotes_large_integers: bool,
+    pub(super) batch: Batch,
+    /// What a service holds, while that is known.
+    pub(super) served: Option<Served>,
+}
+
+/// What came of calling an action's implementation, in a copy of the case's state.
+pub(crate) struct Acted {
+    pub ending: Ending,
+    pub world: World,
+    /// All that the code was given.
+    pub texts: Texts,
+}
+
+pub(crate) enum Ending {
+    Answer(Answer),
+    /// As a model would have: with a status, or for want of a mock.
+    Stopped(Cause),
+    /// The check cannot go on.
+    Halted(Status, String),
 }
 
 /// What came of calling an implementation.
@@ -37,17 +58,48 @@ pub(crate) enum Answer {
     Unrepeatable(String),
 }
 
+impl Answer {
+    pub fn redact(&mut self, texts: &Texts) {
+        use Answer::*;
+        if let Raised(text) | Threw(text) | Broke(text) | Hung(text) | OutOfRange(text) | Unrepeatable(text) = self {
+            texts.redact(text);
+        }
+    }
+}
+
 impl<'p> Link<'p> {
     /// The error is why the lane is blocked.
     pub fn to(lane: &'p Lane<'p>) -> Result<Link<'p>, String> {
-        let target = lane.target()?;
-        let quotes_large_integers = target.quotes_large_integers();
-        Ok(Link { lane, worker: target.connect(), quotes_large_integers, batch: Batch::default() })
+        let target = lane.service.is_none().then(|| lane.target()).transpose()?;
+        let quotes_large_integers = target.is_some_and(Target::quotes_large_integers);
+        Ok(Link {
+            lane,
+            worker: target.map(Target::connect),
+            quotes_large_integers,
+            batch: Batch::default(),
+            served: None,
+        })
+    }
+
+    fn worker(&mut self) -> &mut Worker {
+        self.worker.as_mut().expect("only actions are bound to a service")
+    }
+
+    pub(super) fn printed(&self) -> &str {
+        self.worker.as_ref().map_or("", Worker::printed)
+    }
+
+    /// The text in a call's arguments, if there are secrets to look out for.
+    pub(super) fn texts(&self, function: FunctionId, arguments: &[Value]) -> Texts {
+        let program = &self.lane.project.program;
+        let arguments = if self.lane.settings.overhears { arguments } else { &[] };
+        Texts::of(program, program[function].parameter_locals().map(|local| local.ty).zip(arguments))
     }
 
     /// Whether a call of `function` may see what earlier calls of the same case did.
     pub fn keeps_state(&mut self, function: FunctionId) -> Result<bool, String> {
-        let loaded = self.worker.status(self.lane.bindings[&function].0)?;
+        let callable = self.lane.bindings[&function].0;
+        let loaded = self.worker().status(callable)?;
         Ok(loaded.has_receiver || self.lane.settings.reset.is_some())
     }
 
@@ -58,19 +110,63 @@ impl<'p> Link<'p> {
         calls: impl Iterator<Item = &'v [Value]>,
         starts_cases: bool,
     ) -> Result<Replies, String> {
-        let (program, quotes_large_integers) = (&self.lane.project.program, self.quotes_large_integers);
-        let types: Vec<_> = program[function].parameter_locals().map(|local| local.ty).collect();
         self.batch.clear();
         for arguments in calls {
             self.batch.begin_call();
-            for (&ty, argument) in types.iter().zip(arguments) {
-                wire::Writer { program, quotes_large_integers, out: self.batch.argument() }.value(ty, argument);
-            }
+            self.write_arguments(function, arguments);
         }
-        self.worker.call(self.lane.bindings[&function].0, &self.batch, starts_cases)
+        self.send(function, starts_cases)
     }
 
+    #[inline]
+    pub(super) fn write_arguments(&mut self, function: FunctionId, arguments: &[Value]) {
+        let (program, quotes_large_integers) = (&self.lane.project.program, self.quotes_large_integers);
+        for (local, argument) in program[function].parameter_locals().zip(arguments) {
+            wire::Writer { program, quotes_large_integers, out: self.batch.argument() }.value(local.ty, argument);
+        }
+    }
+
+    pub(super) fn send(&mut self, function: FunctionId, starts_cases: bool) -> Result<Replies, String> {
+        let (callable, batch) = (self.lane.bindings[&function].0, std::mem::take(&mut self.batch));
+        let replies = self.worker().call(callable, &batch, starts_cases);
+        self.batch = batch;
+        replies
+    }
+
+    #[inline]
     pub fn answer(&self, machine: &mut Machine, function: FunctionId, arguments: &[Value], reply: Reply) -> Answer {
+        if !self.lane.settings.overhears {
+            return self.read(machine, function, arguments, reply);
+        }
+        self.answer_given(machine, function, arguments, reply, &self.texts(function, arguments))
+    }
+
+    /// For code that has been given these texts.
+    pub(super) fn answer_given(
+        &self,
+        machine: &mut Machine,
+        function: FunctionId,
+        arguments: &[Value],
+        reply: Reply,
+        texts: &Texts,
+    ) -> Answer {
+        let program = machine.program();
+        let mut answer = self.read(machine, function, arguments, reply);
+        let place = match (&answer, reply) {
+            _ if texts.show_in(self.printed()) => Some("what it prints"),
+            (_, Reply::Refused { message, .. } | Reply::Failed(message)) if texts.show_in(message) => {
+                Some("an exception")
+            }
+            (Answer::Value(result), _) if texts.show_within(program, program[function].result, result) => {
+                Some("its result")
+            }
+            _ => None,
+        };
+        answer.redact(texts);
+        place.map_or(answer, |place| Answer::Broke(leak(place)))
+    }
+
+    fn read(&self, machine: &mut Machine, function: FunctionId, arguments: &[Value], reply: Reply) -> Answer {
         match reply {
             Reply::Value(text) => self.result(machine, function, text).map_or_else(Answer::Broke, Answer::Value),
             Reply::Refused { raises, message } => self

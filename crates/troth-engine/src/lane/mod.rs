@@ -1,8 +1,11 @@
 //! A lane is one language's implementations of a spec's functions.
 
 mod agree;
+mod context;
 mod emitted;
 mod link;
+mod secrets;
+mod service;
 mod shapes;
 mod wire;
 
@@ -11,24 +14,27 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use troth_evidence::Origin;
-use troth_sema::program::{Binding, FunctionId, Language};
+use troth_sema::program::{Binding, FunctionId, Language, Type};
 use troth_targets::{Confinement, Covered, Settings, Target};
 
 pub(crate) use agree::{Difference, difference};
 pub(crate) use emitted::uncallable;
-pub(crate) use link::{Answer, Link};
+pub(crate) use link::{Acted, Answer, Ending, Link};
+pub(crate) use service::{Errand, Service};
 
 use crate::{Options, Project, Targets};
 
 pub(crate) struct Lane<'p> {
     pub language: Language,
     pub origin: Origin,
-    project: &'p Project,
+    pub project: &'p Project,
     settings: Settings,
     /// Each function's place among the target's callables, and how it is reached.
     bindings: BTreeMap<FunctionId, (usize, Binding)>,
     /// Present where the code is emitted.
     translation: Option<emitted::Translation>,
+    /// Present where the code is behind HTTP.
+    pub service: Option<Service<'p>>,
     /// Built by the first thread that needs it. The error is why the whole lane is blocked.
     target: OnceLock<Result<Target, String>>,
 }
@@ -48,8 +54,10 @@ impl<'p> Lane<'p> {
                 bindings.insert(function, (bindings.len(), binding.clone()));
             }
         }
+        let overhears =
+            project.program.types.iter().any(|ty| matches!(ty, Type::Record(record) if record.secret().is_some()));
         let settings = |language| {
-            let mut settings = project.config.target(language);
+            let mut settings = Settings { overhears, ..project.config.target(language) };
             options.covers_code.then(|| settings.cover(language));
             settings
         };
@@ -59,6 +67,7 @@ impl<'p> Lane<'p> {
             project,
             settings: settings(language),
             bindings,
+            service: (language == Language::Http).then(|| Service::new(&project.config.http)),
             translation: None,
             target: OnceLock::new(),
         };
@@ -81,6 +90,9 @@ impl<'p> Lane<'p> {
 
     pub fn target(&self) -> Result<&Target, String> {
         let prepare = || {
+            if self.service.is_some() {
+                return Err("a service has no code to load".into());
+            }
             let cache = self.project.state().prepare("builds");
             let cache = cache.map_err(|cause| format!("cannot write to the project's `.troth` folder: {cause}"))?;
             if let Some(translation) = &self.translation {
@@ -119,8 +131,9 @@ impl<'p> Lane<'p> {
         let bindings =
             functions.iter().enumerate().map(|(place, &id)| (id, (place, self.binding(id).clone()))).collect();
         Lane {
-            settings: self.project.config.target(self.language),
+            settings: Settings { overhears: self.settings.overhears, ..self.project.config.target(self.language) },
             bindings,
+            service: self.service.as_ref().map(|_| Service::new(&self.project.config.http)),
             translation: None,
             target: OnceLock::new(),
             ..*self
@@ -130,6 +143,9 @@ impl<'p> Lane<'p> {
     /// What a reader of the report should know about how this lane's code ran.
     pub fn warning(&self) -> Option<String> {
         let language = self.language.name();
+        if let Some(service) = &self.service {
+            return service.warning();
+        }
         match self.target.get()?.as_ref().ok()?.confinement() {
             Confinement::InForce => None,
             Confinement::Off => Some(format!("{language} ran without the sandbox: troth.toml turns it off")),

@@ -5,7 +5,9 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 use troth_emit::Module;
 use troth_sema::program::{Binding, EnumKind, FunctionId, Program, Type, TypeId};
-use troth_targets::{Callable, Field, Shape, ShapeId, Variant};
+use troth_targets::{Callable, Field, Operation, Shape, ShapeId, Variant};
+
+use super::context::{Method, Returns, methods};
 
 /// The types of `Ok` and `Err`, if this is a `Result`.
 pub(super) fn outcomes(program: &Program, ty: TypeId) -> Option<(TypeId, TypeId)> {
@@ -40,18 +42,43 @@ impl<'p> Description<'p> {
     pub fn add(&mut self, id: FunctionId, binding: &Binding, folder: &Path) {
         let function = &self.program[id];
         let outcomes = outcomes(self.program, function.result).filter(|_| self.module.is_none());
+        let context = function.action.as_ref().map(|_| Field { name: "context".into(), shape: self.context(id) });
+        let parameters = function.parameter_locals().map(|local| self.field(&local.name, local.ty));
         let callable = Callable {
             name: function.name.to_string(),
             reference: binding.reference.to_string(),
             folder: folder.into(),
             receiver: binding.receiver.as_ref().map(String::from),
-            parameters: function.parameter_locals().map(|local| self.field(&local.name, local.ty)).collect(),
+            parameters: context.into_iter().chain(parameters).collect(),
             result: self.shape(outcomes.map_or(function.result, |(ok, _)| ok)),
             fallible: outcomes.is_some(),
             raises: binding.raises.iter().map(|raises| raises.exception.to_string()).collect(),
             within: binding.within,
+            is_action: function.action.is_some(),
         };
         self.callables.push(callable);
+    }
+
+    fn context(&mut self, action: FunctionId) -> ShapeId {
+        let methods = methods(self.program, action);
+        let operation = |method: Method| {
+            let result = method.result.map(|returns| match returns {
+                Returns::One(ty) => self.shape(ty),
+                Returns::Option(ty) => self.around(ty, |item| Shape::Option { item }),
+                Returns::List(ty) => self.around(ty, |item| Shape::List { item }),
+            });
+            Operation { name: method.name, parameters: self.all(&method.parameters), result }
+        };
+        let operations = methods.into_iter().map(operation).collect();
+        self.shapes.push(Shape::Context { operations });
+        self.shapes.len() - 1
+    }
+
+    /// A shape for which the program may have no type.
+    fn around(&mut self, item: TypeId, wrap: fn(ShapeId) -> Shape) -> ShapeId {
+        let shape = wrap(self.shape(item));
+        self.shapes.push(shape);
+        self.shapes.len() - 1
     }
 
     fn field(&mut self, name: &str, ty: TypeId) -> Field {

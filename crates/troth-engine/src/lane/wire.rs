@@ -70,7 +70,7 @@ impl Writer<'_> {
         self.array(parts, |this, (ty, part)| this.value(ty, part));
     }
 
-    fn array<T>(&mut self, items: impl IntoIterator<Item = T>, write: impl Fn(&mut Self, T)) {
+    pub fn array<T>(&mut self, items: impl IntoIterator<Item = T>, write: impl Fn(&mut Self, T)) {
         self.out.push(b'[');
         for (index, item) in items.into_iter().enumerate() {
             if index > 0 {
@@ -92,7 +92,7 @@ pub(super) fn read(program: &Program, ty: TypeId, text: &str) -> Option<Value> {
     value(program, ty, &serde_json::from_str(text).ok()?)
 }
 
-fn value(program: &Program, ty: TypeId, json: &Json) -> Option<Value> {
+pub(super) fn value(program: &Program, ty: TypeId, json: &Json) -> Option<Value> {
     let data = |variant: usize, types: &mut dyn ExactSizeIterator<Item = TypeId>, parts: &[Json]| {
         (types.len() == parts.len()).then_some(())?;
         let fields = types.zip(parts).map(|(ty, part)| value(program, ty, part));

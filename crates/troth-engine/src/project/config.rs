@@ -22,6 +22,7 @@ pub struct Config {
     pub solver: Solver,
     pub evidence: Evidence,
     pub policy: Policy,
+    pub http: super::Http,
     #[serde(deserialize_with = "by_language")]
     targets: BTreeMap<Language, Settings>,
 }
@@ -81,6 +82,9 @@ fn by_language<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<La
     let mut targets = BTreeMap::new();
     for (name, settings) in BTreeMap::<String, Settings>::deserialize(deserializer)? {
         let language: Language = name.parse().map_err(D::Error::custom)?;
+        if language == Language::Http {
+            return Err(D::Error::custom("a service's settings go under [http]"));
+        }
         if targets.insert(language, settings).is_some() {
             return Err(D::Error::custom(format!("{} has two tables", language.name())));
         }

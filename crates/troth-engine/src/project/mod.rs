@@ -2,6 +2,7 @@
 
 mod config;
 mod files;
+mod http;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ use troth_syntax::{FileId, Sources, Span};
 pub use config::Config;
 pub use files::relative;
 pub(crate) use files::{absolute, is_spec};
+pub use http::Http;
 
 /// More diagnostics than this are counted but not drawn.
 const MOST_RENDERED: usize = 50;

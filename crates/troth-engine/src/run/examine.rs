@@ -11,6 +11,7 @@ use super::solve::Verdict;
 use super::sweep::{Found, Sighting, Supply};
 use super::tally::{DRAWS_PER_CASE, Tally};
 use super::trial::{Stop, Trial};
+use crate::lane::Service;
 use crate::plan::Job;
 
 /// After this many draws it is clear whether nearly all are rejected.
@@ -84,13 +85,17 @@ impl Runner<'_> {
 
     fn search(&mut self, trial: &Trial, row: &mut Row) {
         let plan = self.pool.plan;
-        let supply = match Supply::new(&mut self.machine, plan, trial.function) {
+        let mut supply = match Supply::new(&mut self.machine, plan, trial.function) {
             Ok(supply) => supply,
             Err(ty) => {
                 let message = format!("no input can be generated for `{}`", type_name(plan.program, ty));
                 return row.ends(Status::Unverified, message);
             }
         };
+        let is_served = trial.job.lane.is_some_and(|lane| plan[lane].service.is_some());
+        if is_served && plan.options.cases.or(plan.project.config.test.cases).is_none() {
+            supply.cases = Service::CASES;
+        }
         row.seed = Some(plan.seed());
         let saved = Saved::failures(plan, row, trial.function);
         if plan.options.fuzzes_for.is_some() && supply.domain.is_none() && self.fuzz(trial, &supply, row) {

@@ -4,6 +4,7 @@
 //! threads as are free. `trial` runs cases on the model, and `remote` those that call real code. `solve` and
 //! `decision` ask the solver.
 
+mod acting;
 mod campaign;
 mod decision;
 mod examine;

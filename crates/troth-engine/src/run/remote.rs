@@ -25,7 +25,7 @@ impl<'p> Host<'p> {
             Some(link) => link,
             none => none.insert(Link::to(&self.plan[lane]).map_err(blocked)?),
         };
-        if trial.kind == Kind::Conformance {
+        if trial.kind == Kind::Conformance && machine.program().sequence(trial.function).is_none() {
             return compare(machine, link, trial, cases, tally);
         }
         if self.fibers.len() < cases.len() {
@@ -33,8 +33,10 @@ impl<'p> Host<'p> {
         }
         let fibers = &mut self.fibers;
         let mut batch = Together { machine, link, trial, cases, fibers, tally, waiting: Vec::new(), stop: None };
-        for case in batch.run(0..cases.len()).map_err(blocked)? {
+        let is_service = batch.link.lane.service.is_some();
+        for case in if is_service { (0..cases.len()).collect() } else { batch.run(0..cases.len()).map_err(blocked)? } {
             if batch.is_live(case) {
+                let _turn = batch.link.take_turn();
                 batch.run(case..case + 1).map_err(blocked)?;
             }
         }
@@ -98,22 +100,22 @@ fn compare<Case: AsRef<[Value]>>(
 }
 
 /// Cases in progress. Case `n` runs on fiber `n`.
-struct Together<'a, 'm, 'p, Case> {
-    machine: &'a mut Machine<'m>,
-    link: &'a mut Link<'p>,
-    trial: &'a Trial,
+pub(super) struct Together<'a, 'm, 'p, Case> {
+    pub machine: &'a mut Machine<'m>,
+    pub link: &'a mut Link<'p>,
+    pub trial: &'a Trial,
     cases: &'a [Case],
-    fibers: &'a mut [Fiber],
+    pub fibers: &'a mut [Fiber],
     tally: &'a mut Tally,
-    waiting: Vec<Wait>,
+    pub waiting: Vec<Wait>,
     /// The earliest so far.
     stop: Option<(usize, Stop)>,
 }
 
 #[derive(Clone, Copy)]
-struct Wait {
-    case: usize,
-    function: FunctionId,
+pub(super) struct Wait {
+    pub case: usize,
+    pub function: FunctionId,
     is_first: bool,
 }
 
@@ -126,6 +128,11 @@ impl<Case: AsRef<[Value]>> Together<'_, '_, '_, Case> {
         while let Some(&Wait { function, .. }) = self.waiting.first() {
             let mut round: Vec<_> = self.waiting.extract_if(.., |wait| wait.function == function).collect();
             round.retain(|wait| self.is_live(wait.case));
+            if self.machine.program()[function].action.is_some() {
+                let starts_cases = !is_alone || round.iter().all(|wait| wait.is_first);
+                self.act(function, round, starts_cases)?;
+                continue;
+            }
             if !is_alone && self.link.keeps_state(function)? {
                 loners.extend(round.extract_if(.., |wait| !wait.is_first).map(|wait| wait.case));
             }
@@ -158,7 +165,7 @@ impl<Case: AsRef<[Value]>> Together<'_, '_, '_, Case> {
         self.advance(case, step, true, false);
     }
 
-    fn resume(&mut self, &Wait { case, function, .. }: &Wait, answer: Answer) {
+    pub(super) fn resume(&mut self, &Wait { case, function, .. }: &Wait, answer: Answer) {
         let (fiber, has_hung) = (&mut self.fibers[case], matches!(answer, Answer::Hung(_)));
         let answer = match answer {
             // A claim or a contract is a promise about the real result, so no tolerance may hide it.
@@ -180,7 +187,11 @@ impl<Case: AsRef<[Value]>> Together<'_, '_, '_, Case> {
             Answer::OutOfRange(reason) => return self.tally.note_out_of_range(reason),
             Answer::Unrepeatable(what) => return self.stop(case, Stop::Halted(Status::Inconclusive, what)),
         };
-        let step = self.machine.resume(fiber, answer);
+        self.proceed(case, answer, has_hung);
+    }
+
+    pub(super) fn proceed(&mut self, case: usize, answer: Result<Value, Cause>, has_hung: bool) {
+        let step = self.machine.resume(&mut self.fibers[case], answer);
         self.advance(case, step, false, has_hung);
     }
 
@@ -199,7 +210,7 @@ impl<Case: AsRef<[Value]>> Together<'_, '_, '_, Case> {
         }
     }
 
-    fn stop(&mut self, case: usize, stop: Stop) {
+    pub(super) fn stop(&mut self, case: usize, stop: Stop) {
         if self.is_live(case) {
             self.stop = Some((case, stop));
         }

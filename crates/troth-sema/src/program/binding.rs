@@ -13,11 +13,20 @@ pub enum Language {
     Go,
     /// Any program that speaks the worker protocol.
     Command,
+    /// A running service, for actions alone.
+    Http,
 }
 
 impl Language {
-    pub const ALL: [Language; 6] =
-        [Language::Python, Language::TypeScript, Language::Java, Language::CSharp, Language::Go, Language::Command];
+    pub const ALL: [Language; 7] = [
+        Language::Python,
+        Language::TypeScript,
+        Language::Java,
+        Language::CSharp,
+        Language::Go,
+        Language::Command,
+        Language::Http,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -27,6 +36,7 @@ impl Language {
             Language::CSharp => "csharp",
             Language::Go => "go",
             Language::Command => "command",
+            Language::Http => "http",
         }
     }
 
@@ -69,4 +79,26 @@ pub struct Raises {
     pub exception: Text,
     /// The variant of the error type that it is tied to.
     pub variant: Option<u32>,
+}
+
+/// A request line such as `POST /sales/{id}/refund`.
+#[derive(Clone, Copy, Debug)]
+pub struct Route<'a> {
+    pub method: &'a str,
+    pub path: &'a str,
+}
+
+impl<'a> Route<'a> {
+    pub const METHODS: [&'static str; 5] = ["GET", "POST", "PUT", "PATCH", "DELETE"];
+
+    pub fn parse(text: &'a str) -> Option<Route<'a>> {
+        let (method, path) = text.split_once(' ')?;
+        let is_path = path.starts_with('/') && path.chars().all(|letter| letter.is_ascii_graphic() && letter != '#');
+        (Route::METHODS.contains(&method) && is_path).then_some(Route { method, path })
+    }
+
+    /// The names in braces.
+    pub fn placeholders(self) -> impl Iterator<Item = &'a str> {
+        self.path.split('{').skip(1).map(|rest| rest.split('}').next().unwrap_or(rest))
+    }
 }

@@ -11,7 +11,7 @@ mod walk;
 
 use std::ops::Index;
 
-pub use binding::{Binding, Language, Raises};
+pub use binding::{Binding, Language, Raises, Route};
 pub use check::{Check, CheckId, CheckKind, Evidence, Goal, Requirement, Strength};
 pub use expr::{Arm, BinaryOp, Expr, ExprKind, Literal, Pattern, Rule, UnaryOp};
 pub use function::{Condition, ConditionKind, Counting, Function, FunctionId, FunctionKind, Local, LocalId, Parameter};

@@ -255,6 +255,15 @@ impl Program {
         self.reached_from([function]).into_iter().any(is_stateful)
     }
 
+    pub fn slot_ids(&self) -> impl Iterator<Item = SlotId> + use<> {
+        (0..self.state.slots.len() as u32).map(SlotId)
+    }
+
+    pub fn key_type(&self, store: SlotId) -> TypeId {
+        let SlotKind::Store { key, .. } = self[store].kind else { unreachable!("only a store has keys") };
+        self[self[store].item].parts(0)[key as usize]
+    }
+
     pub fn role(&self, role: u32) -> &Record {
         let Type::Record(record) = &self[self.state.roles[role as usize]] else { unreachable!("a role is a record") };
         record

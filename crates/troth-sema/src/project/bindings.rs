@@ -4,7 +4,7 @@ use troth_syntax::tree::{self, ItemKind, Name, VariantPath};
 
 use crate::declare::{Context, DeclarationId, ModuleId, RESULT};
 use crate::load::File;
-use crate::program::{Binding, Language, Raises, TypeId};
+use crate::program::{Binding, Language, Raises, Route, TypeId};
 use crate::types::Head;
 
 pub(crate) fn bind_implementations<'a>(context: &mut Context<'a>, files: &[File<'a>]) {
@@ -21,9 +21,7 @@ pub(crate) fn bind_implementations<'a>(context: &mut Context<'a>, files: &[File<
 impl<'a> Context<'a> {
     pub(super) fn language(&mut self, name: Name) -> Option<Language> {
         let language = Language::named(name.text);
-        if name.text == "http" {
-            self.error("not-supported", name.span, "`http` is not supported yet");
-        } else if language.is_none() {
+        if language.is_none() {
             let names = Language::ALL.map(Language::name);
             self.error("unknown-language", name.span, format!("there is no target `{}`", name.text))
                 .help(format!("the targets are {}", names.join(", ")))
@@ -52,6 +50,9 @@ impl<'a> Context<'a> {
 
     fn bind(&mut self, module: ModuleId, function: DeclarationId, written: &tree::Binding) {
         let Some(language) = self.language(written.language) else { return };
+        if language == Language::Http {
+            self.require_route(function, written);
+        }
         let within = written.tolerance.and_then(|tolerance| {
             let parsed = tolerance.text.parse().ok().filter(|within: &f64| within.is_finite());
             if parsed.is_none() {
@@ -79,6 +80,23 @@ impl<'a> Context<'a> {
                 self.error("repeated-binding", written.language.span, message).label(first, "the other one");
             }
         }
+    }
+
+    fn require_route(&mut self, id: DeclarationId, written: &tree::Binding) {
+        let Some(function) = self[id].function() else { return };
+        let is_parameter = |name: &&str| function.parameters.iter().any(|parameter| parameter.name.text == *name);
+        let problem = match Route::parse(written.location.text) {
+            _ if !function.is_action => "only an `action` can be bound to `http`".into(),
+            _ if written.receiver.is_some() || !written.raises.is_empty() => {
+                "`http` takes no `self` or `raises`".into()
+            }
+            None => format!("write a method ({}) and a path, as in \"POST /sales/{{id}}\"", Route::METHODS.join(", ")),
+            Some(route) => match route.placeholders().find(|name| !is_parameter(name)) {
+                Some(name) => format!("`{}` has no parameter `{name}`", function.name.text),
+                None => return,
+            },
+        };
+        self.error("invalid-binding", written.location.span, problem);
     }
 
     fn raised_variant(&mut self, module: ModuleId, function: DeclarationId, raises: &tree::Raises) -> Option<u32> {

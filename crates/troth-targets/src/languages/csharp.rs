@@ -19,7 +19,8 @@ pub const SUPPORT: Support = Support {
 };
 
 const WORKER: WorkerFiles = worker_files!("csharp":
-    "Usings.cs", "Arguments.cs", "Binding.cs", "Json.cs", "Members.cs", "Problem.cs", "Program.cs", "Results.cs",
+    "Usings.cs", "Arguments.cs", "Binding.cs", "Context.cs", "Json.cs",
+    "Members.cs", "Problem.cs", "Program.cs", "Results.cs",
     "Scalars.cs", "Shape.cs"
 );
 const QUIET: [(&str, &str); 5] = [

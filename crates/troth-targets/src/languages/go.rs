@@ -19,7 +19,7 @@ pub const SUPPORT: Support = Support {
 
 const WORKER: WorkerFiles = worker_files!("go":
     "go.mod", "build/main.go", "build/index.go", "worker/arguments.go", "worker/calls.go", "worker/results.go",
-    "worker/scalars.go", "worker/serve.go", "worker/spec.go"
+    "worker/context.go", "worker/scalars.go", "worker/serve.go", "worker/spec.go"
 );
 
 fn candidates(_: &Path) -> Vec<PathBuf> {

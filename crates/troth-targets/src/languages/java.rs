@@ -19,7 +19,8 @@ pub const SUPPORT: Support = Support {
 };
 
 const WORKER: WorkerFiles = worker_files!("java":
-    "Arguments.java", "Binding.java", "Code.java", "Construction.java", "Convert.java", "Declared.java", "Json.java",
+    "Arguments.java", "Binding.java", "Code.java", "Construction.java", "Context.java", "Convert.java",
+    "Declared.java", "Json.java",
     "Main.java", "Members.java", "Problem.java", "Rehearsal.java", "Results.java", "Scalars.java", "Shape.java",
     "rehearsal.jsonl"
 );

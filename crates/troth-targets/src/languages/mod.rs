@@ -43,7 +43,7 @@ pub fn support(language: Language) -> &'static Support {
         Language::Java => &java::SUPPORT,
         Language::Go => &go::SUPPORT,
         Language::CSharp => &csharp::SUPPORT,
-        Language::Command => &command::SUPPORT,
+        Language::Command | Language::Http => &command::SUPPORT,
     }
 }
 

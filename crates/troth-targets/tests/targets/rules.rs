@@ -85,7 +85,7 @@ impl Fixture {
         let name = match self.language {
             Language::TypeScript | Language::Java => name[..1].to_owned() + &pascal[1..],
             Language::CSharp | Language::Go => pascal,
-            Language::Python | Language::Command => name.to_owned(),
+            Language::Python | Language::Command | Language::Http => name.to_owned(),
         };
         format!("{}:{}{class}{name}", self.file, self.owner)
     }

@@ -34,6 +34,7 @@ sealed class Arguments(bool isTolerant)
             "tuple" when Members.Stored(type) is [.., "Rest"] && shape.Parts.Count > 7 => LongTuple(shape, type),
             "tuple" when Members.Stored(type).Count >= shape.Parts.Count => Construction(shape, Members.Stored(type)[..shape.Parts.Count], type),
             "record" when Members.IsOwn(type) => Construction(shape, shape.FieldNames, type),
+            "context" => Context.Maker(shape, type, this),
             "enum" => Enumeration(shape, type),
             _ => Scalars.Decoder(shape.Kind, type, isTolerant) ?? (Members.IsOwn(type) ? Scalars.Wrapping(shape.Kind, type, isTolerant) : null),
         };

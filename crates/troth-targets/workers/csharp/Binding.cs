@@ -19,10 +19,12 @@ sealed class Binding
     readonly Func<object?>? makeReceiver;
 
     public bool HasReceiver => !method.IsStatic;
+    public bool IsAction { get; }
 
     public Binding(Message request)
     {
         (result, raises, isFallible) = (Shape.At(request["result"]), request.Items("raises"), request["fallible"] is true);
+        IsAction = request["action"] is true;
         (method, decoders) = Choose((Message)request["function"]!, new Shape().Fill(request).Parts, new Arguments(request["within"] != null));
         defaults = Array.ConvertAll(method.GetParameters(), parameter => parameter.HasDefaultValue ? Type.Missing : null);
         Type owner = method.ReflectedType!;

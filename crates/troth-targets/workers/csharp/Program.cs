@@ -73,6 +73,7 @@ static class Program
                 Output.Length = start;
                 Problem.Of(error, []).Write(Output);
             }
+            if (binding.IsAction) Context.Enclose(Output, start);
         }
         Output.Append(']');
     }

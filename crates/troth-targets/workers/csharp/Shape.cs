@@ -9,6 +9,8 @@ sealed class Shape
     public readonly List<Shape> Parts = [];
     public readonly List<string> FieldNames = [];
     public bool HasPayloads;
+    /// <summary>Of a context's operation, whose parts are its parameters.</summary>
+    public Shape? Result;
 
     public static Shape At(object? index) => Table[Scalars.Index(index)];
 
@@ -26,13 +28,14 @@ sealed class Shape
         Kind = described.Text("kind") ?? Kind;
         Name = described.Text("name") ?? char.ToUpperInvariant(Kind[0]) + Kind[1..];
         Spelling = described.Text("spelling") ?? Name;
-        foreach (string key in "item key value items payload fields parameters variants".Split(' '))
+        Result = described.Text("result") is string result ? At(result) : null;
+        foreach (string key in "item key value items payload fields parameters variants operations".Split(' '))
         {
             if (described.Text(key) is string index) Parts.Add(At(index));
             foreach (object? part in described.Items(key))
             {
                 if (part is not Message named) Parts.Add(At(part));
-                else if (key == "variants") Parts.Add(new Shape().Fill(named));
+                else if (key is "variants" or "operations") Parts.Add(new Shape().Fill(named));
                 else Parts.Add(At(named["shape"]));
                 FieldNames.Add((part as Message)?.Text("name") ?? "");
                 HasPayloads |= key == "variants" && Parts[^1].Parts.Count > 0;

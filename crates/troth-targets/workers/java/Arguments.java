@@ -50,6 +50,7 @@ final class Arguments {
     }
 
     private Convert build(Shape shape, Declared type) {
+        if (shape.kind == Shape.Kind.CONTEXT) return Context.maker(shape, type, this);
         if (shape.kind == Shape.Kind.OPTION) {
             Convert item = decoder(shape.part(0), type);
             Object absent = absent(type.raw());

@@ -15,6 +15,8 @@ final class Binding {
     /** The current case's receivers, by what made them. */
     static final Map<Object, Object> RECEIVERS = new HashMap<>();
 
+    final boolean isAction;
+
     private final Shape parameters = new Shape();
     private final Shape result;
     private final boolean isFallible;
@@ -28,6 +30,7 @@ final class Binding {
         parameters.addFields((List<?>) request.get("parameters"), shapes);
         result = Shape.at(request.get("result"), shapes);
         isFallible = (Boolean) request.get("fallible");
+        isAction = Boolean.TRUE.equals(request.get("action"));
         raises = (List<?>) request.get("raises");
         Code code = Code.find((Map<?, ?>) request.get("function"));
         choose(code, new Arguments(request.get("within") != null));

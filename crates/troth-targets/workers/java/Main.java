@@ -75,6 +75,7 @@ final class Main {
                 out.setLength(start);
                 Problem.of(error, List.of()).write(out);
             }
+            if (binding.isAction) Context.enclose(out, start);
         }
         out.append(']');
     }

@@ -9,7 +9,7 @@ import java.util.Map;
 final class Shape {
     enum Kind {
         UNIT, BOOL, INT, FLOAT, DECIMAL, STRING, BYTES, DATE, INSTANT, DURATION, UUID,
-        LIST, SET, OPTION, MAP, TUPLE, RECORD, ENUM
+        LIST, SET, OPTION, MAP, TUPLE, RECORD, ENUM, CONTEXT
     }
 
     Kind kind = Kind.TUPLE;
@@ -19,6 +19,8 @@ final class Shape {
     final List<Shape> parts = new ArrayList<>();
     final List<String> fieldNames = new ArrayList<>();
     boolean hasPayloads;
+    /** Of a context's operation, whose parts are its parameters. */
+    Shape result;
 
     static List<Shape> table(List<?> described) {
         var shapes = new ArrayList<Shape>();
@@ -74,9 +76,16 @@ final class Shape {
         }
         if (described.get("name") instanceof String given) name = given;
         spelling = described.get("spelling") instanceof String given ? given : name;
-        for (String key : List.of("item", "key", "value", "items", "payload")) {
+        for (String key : List.of("item", "key", "value", "items", "payload", "parameters")) {
             if (described.get(key) instanceof Long index) parts.add(at(index, shapes));
             if (described.get(key) instanceof List<?> indexes) for (Object index : indexes) parts.add(at(index, shapes));
+        }
+        if (described.get("result") instanceof Long index) result = at(index, shapes);
+        for (Object one : described.get("operations") instanceof List<?> operations ? operations : List.of()) {
+            var operation = new Shape();
+            operation.fill((Map<?, ?>) one, shapes);
+            parts.add(operation);
+            fieldNames.add(operation.name);
         }
         if (described.get("fields") instanceof List<?> fields) addFields(fields, shapes);
         for (Object one : described.get("variants") instanceof List<?> variants ? variants : List.of()) {

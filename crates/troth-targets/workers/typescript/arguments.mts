@@ -1,8 +1,10 @@
 // Builds functions that turn wire values into what the code declares.
 
+import { contextMaker } from "./context.mjs";
 import { alternatives, type Declared, isAbsence, type Member, optionFor, part, tagOf, union, UNKNOWN } from "./declared.mjs";
 import { mentions } from "./modules.mjs";
 import { Blocked, OutOfRange } from "./problems.mjs";
+import type { Results } from "./results.mjs";
 import { conversion, same } from "./scalars.mjs";
 import { counterpart, describe, isPlain, plain, shapes, spellings, tyingKnots } from "./spec.mjs";
 import type { Convert, EnumShape, Field, RecordShape, Shape, Variant } from "./spec.mjs";
@@ -37,7 +39,7 @@ const constructorOf = (declared: Declared) => declared.members.find((member) => 
 export class Arguments {
   private readonly tied = tyingKnots();
 
-  constructor(private readonly isTolerant: boolean) {}
+  constructor(private readonly isTolerant: boolean, private readonly results: Results) {}
 
   /** Turns one call's wire values into its argument list. */
   forCall(callee: string, signature: Declared, parameters: Field[]): (values: unknown[]) => unknown[] {
@@ -45,7 +47,7 @@ export class Arguments {
     const last = slots.length - 1;
     const holder = alternatives(slots[last]?.declared() ?? UNKNOWN).find((option) => !isAbsence(option)) ?? UNKNOWN;
     const named = parameters.slice(last);
-    const isRecord = named.length === 1 && ["record", "enum", "option", "map"].includes(shapes[named[0].shape].kind);
+    const isRecord = named.length === 1 && ["record", "enum", "option", "map", "context"].includes(shapes[named[0].shape].kind);
     const isDestructured = holder.is === "unknown" && slots[last]?.name === "" && named.length > 1;
     // A last parameter such as `{ seats, at }: Options` takes the remaining arguments by name.
     if (named.length > 0 && !isRecord && (holder.is === "object" || isDestructured)) {
@@ -84,6 +86,7 @@ export class Arguments {
 
   private convert(index: number, declared: Declared, isOptional = false): Convert {
     const shape = shapes[index];
+    if (shape.kind === "context") return contextMaker(shape, declared, this.results, (result, returned) => this.convert(result, returned));
     if (shape.kind === "option") return this.option(shape.item, declared, isOptional);
     const options = alternatives(declared).filter((option) => !isAbsence(option));
     if (shape.kind === "enum") return this.tied(`${index} ${declared.name}`, () => this.enumeration(shape, options, declared.name));

@@ -2,6 +2,7 @@
 
 import { isBuiltin } from "node:module";
 import { Arguments } from "./arguments.mjs";
+import { takeTranscript } from "./context.mjs";
 import { part, signature, withModulesLoaded } from "./declared.mjs";
 import { exposed, load, packages } from "./modules.mjs";
 import { Blocked, problem, report, whileBuilding, whileCalling } from "./problems.mjs";
@@ -61,8 +62,8 @@ export async function prepare(request: Load, reset: Hook | undefined): Promise<{
   const maker = await receiverMaker(request, found);
   const [decode, encode] = await withModulesLoaded(() => {
     const declared = signature(found.path, request.function.name, found.value === undefined);
-    const decoder = new Arguments(request.within !== null).forCall(request.function.name, declared, request.parameters);
     const results = new Results(found.path);
+    const decoder = new Arguments(request.within !== null, results).forCall(request.function.name, declared, request.parameters);
     const returned = part(declared, 0);
     return [decoder, request.fallible ? results.outcome(request.result, returned, request.raises) : results.encoder(request.result, returned)] as const;
   });
@@ -98,7 +99,8 @@ export async function prepare(request: Load, reset: Hook | undefined): Promise<{
     for (let index = 0; index < count; index++) {
       const failure = reset || maker ? await begin(fresh).catch((error) => problem("failed", `before the call: ${report(error)}`)) : undefined;
       const reply = failure ?? call(values.slice(index * width, (index + 1) * width));
-      replies.push(reply instanceof Promise ? await reply : reply);
+      const outcome = reply instanceof Promise ? await reply : reply;
+      replies.push(request.action ? [takeTranscript(), outcome] : outcome);
     }
     return replies;
   };

@@ -119,6 +119,8 @@ export class Results {
         return this.tied(`${index} ${declared.name}`, () => this.record(shape, declared));
       case "enum":
         return this.tied(`${index} ${declared.name}`, () => this.enumeration(shape, declared.is === "unknown" ? named(this.path, shape.name) : declared));
+      case "context":
+        return (value) => unfit("data", value);
       default:
         return SCALARS[shape.kind];
     }

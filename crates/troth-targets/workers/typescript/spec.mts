@@ -5,13 +5,15 @@ export type Field = { name: string; shape: number };
 export type Variant = { name: string; spelling: string | null; payload: number[] };
 export type RecordShape = { kind: "record"; name: string; fields: Field[] };
 export type EnumShape = { kind: "enum"; name: string; variants: Variant[] };
+export type ContextShape = { kind: "context"; operations: { name: string; parameters: number[]; result: number | null }[] };
 export type Shape =
   | { kind: ScalarKind }
   | { kind: "list" | "set" | "option"; item: number }
   | { kind: "map"; key: number; value: number }
   | { kind: "tuple"; items: number[] }
   | RecordShape
-  | EnumShape;
+  | EnumShape
+  | ContextShape;
 
 export type Reference = { file: string | null; module: string; name: string };
 export type Load = {
@@ -24,6 +26,7 @@ export type Load = {
   fallible: boolean;
   raises: string[];
   within: number | null;
+  action: boolean;
 };
 
 /** Wire values and the user's values are both beyond the type checker. */

@@ -16,6 +16,7 @@ mod project;
 mod prove;
 mod report;
 mod search;
+mod state;
 #[path = "../support/mod.rs"]
 mod support;
 mod verify;

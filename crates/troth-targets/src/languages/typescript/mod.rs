@@ -22,7 +22,7 @@ pub const SUPPORT: Support = Support {
 const WORKER: WorkerFiles = worker_files!("typescript":
     "coverage.mts",
     "main.mts", "arguments.mts", "calls.mts", "clock.mts", "declared.mts", "modules.mts", "problems.mts", "results.mts",
-    "scalars.mts", "spec.mts"
+    "context.mts", "scalars.mts", "spec.mts"
 );
 
 fn build(job: &Job) -> Result<Launch, String> {

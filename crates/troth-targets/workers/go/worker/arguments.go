@@ -49,6 +49,8 @@ func (a arguments) build(index int, t reflect.Type) decoder {
 			into.Set(reflect.New(t.Elem()))
 			inner(wire, into.Elem())
 		}
+	case s.Kind == "context":
+		return a.context(s, t)
 	case (s.Kind == "list" || s.Kind == "set") && kind == reflect.Slice:
 		return items(a.decoder(s.Item, t.Elem()))
 	case s.Kind == "map" && kind == reflect.Slice && t.Elem().Kind() == reflect.Struct:

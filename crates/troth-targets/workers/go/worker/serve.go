@@ -10,7 +10,7 @@ import (
 type request struct {
 	Type                             string
 	ID, Count, Result                int
-	Fresh                            bool
+	Fresh, Action                    bool
 	Arguments                        []any
 	Shapes                           []shape
 	Setup, Reset, Function, Receiver *reference
@@ -64,6 +64,9 @@ func callAll(b *binding, batch request) []any {
 			}
 			return b.call(batch.Arguments[call*width:][:width])
 		})
+		if b.Action {
+			replies[call] = []any{takeTranscript(), replies[call]}
+		}
 	}
 	return replies
 }

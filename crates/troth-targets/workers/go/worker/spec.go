@@ -23,6 +23,7 @@ type shape struct {
 	Items            []int
 	Fields           []field
 	Variants         []variant
+	Operations       []operation
 }
 
 // Entry is one declaration of the user's.

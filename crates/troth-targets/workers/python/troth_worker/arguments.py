@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from keyword import iskeyword
 
-from . import scalars
+from . import context, scalars
 from .hints import LITERAL, NONE, UNION, Hint
 from .problems import GENERATED, Blocked, OutOfRange
 from .slots import EITHER, KEYWORD, MORE_KEYWORDS, MORE_POSITIONAL, OMITTED, REQUIRED, Record, Slot, fields
@@ -52,6 +52,8 @@ class Builder:
     def convert(self, index: int, hint: Hint, source: str) -> str:
         shape = shapes[index]
         kind = shape["kind"]
+        if kind == "context":
+            return f"{self.constant(context.maker(shape, hint, self))}({source})"
         if kind == "option":
             absent = "None" if hint.admits_none() else f"{self.constant(reject_none)}({str(hint)!r})"
             return f"({absent} if {source} is None else {self.convert(shape['item'], hint, source)})"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import loading, problems
+from . import context, loading, problems
 from .arguments import Builder
 from .hints import Hint
 from .problems import GENERATED, Blocked
@@ -168,4 +168,4 @@ def compile_loop(request: Shape, function: object, slots: list[Slot], begin: Cal
     )
     exec(compile(source, GENERATED, "exec"), builder.scope)
     run: Run = builder.scope["run"]
-    return run
+    return context.transcribed(run, len(names)) if request["action"] else run
