@@ -31,6 +31,7 @@ impl Link {
 
 pub(super) fn read(path: &Path) -> Result<Vec<Written>, Diagnostic> {
     let text = store::read_text(path).map_err(|cause| Diagnostic::unreadable(path, cause))?;
+    let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
     let whole = crate::project::absolute(path);
     let owner = if path.ends_with("spec.md") { whole.parent().and_then(Path::file_name) } else { path.file_stem() };
     let (mut found, mut is_code) = (Vec::<Written>::new(), false);
