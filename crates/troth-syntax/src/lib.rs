@@ -1,6 +1,7 @@
 //! Troth's source text, syntax tree and diagnostics.
 
 mod diagnostic;
+mod format;
 mod lexer;
 mod parser;
 mod source;
@@ -9,6 +10,7 @@ pub mod tree;
 
 pub use bumpalo::Bump as Arena;
 pub use diagnostic::{Diagnostic, Label, Severity, closest};
+pub use format::{Comment, format, print};
 pub use lexer::{Lexed, MAX_BRACKETS, lex};
 pub use parser::{MAX_DEPTH, parse};
 pub use source::{FileId, Position, SourceFile, Sources, Span};

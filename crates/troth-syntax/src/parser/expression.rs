@@ -6,7 +6,7 @@ use crate::tree::{Expr, ExprKind, Operator};
 
 /// From loosest to tightest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Level {
+pub(crate) enum Level {
     Implies,
     Or,
     And,
@@ -16,11 +16,25 @@ enum Level {
     Sum,
     Product,
     Negation,
+    Postfix,
 }
 
 impl Level {
+    pub(crate) fn of(operator: Operator) -> Level {
+        use Operator::*;
+        match operator {
+            Implies => Level::Implies,
+            Or => Level::Or,
+            And => Level::And,
+            Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual | In => Level::Comparison,
+            Range | RangeInclusive => Level::Range,
+            Add | Subtract => Level::Sum,
+            Multiply | Divide | Remainder => Level::Product,
+        }
+    }
+
     /// The loosest level that an operator's right side may have.
-    fn right_side(self) -> Level {
+    pub(crate) fn right_side(self) -> Level {
         match self {
             Level::Implies => Level::Implies,
             Level::Or => Level::And,
@@ -28,7 +42,7 @@ impl Level {
             Level::Comparison => Level::Range,
             Level::Range => Level::Sum,
             Level::Sum => Level::Product,
-            Level::Product | Level::Negation => Level::Negation,
+            Level::Product | Level::Negation | Level::Postfix => Level::Negation,
         }
     }
 }
@@ -86,29 +100,30 @@ impl<'a> Parser<'a> {
     }
 
     fn operator(&self) -> Option<(Operator, Level)> {
-        let (operator, level) = match self.kind() {
-            TokenKind::Implies => return Some((Operator::Implies, Level::Implies)),
-            TokenKind::Or => return Some((Operator::Or, Level::Or)),
-            TokenKind::And => return Some((Operator::And, Level::And)),
-            TokenKind::PipePipe => (Operator::Or, Level::Or),
-            TokenKind::Equal => (Operator::Equal, Level::Comparison),
-            TokenKind::NotEqual => (Operator::NotEqual, Level::Comparison),
-            TokenKind::Less => (Operator::Less, Level::Comparison),
-            TokenKind::LessEqual => (Operator::LessEqual, Level::Comparison),
-            TokenKind::Greater => (Operator::Greater, Level::Comparison),
-            TokenKind::GreaterEqual => (Operator::GreaterEqual, Level::Comparison),
-            TokenKind::In => (Operator::In, Level::Comparison),
-            TokenKind::Not if self.ahead(1).kind == TokenKind::In => (Operator::In, Level::Comparison),
-            TokenKind::DotDot => (Operator::Range, Level::Range),
-            TokenKind::DotDotEqual => (Operator::RangeInclusive, Level::Range),
-            TokenKind::Plus => (Operator::Add, Level::Sum),
-            TokenKind::Minus => (Operator::Subtract, Level::Sum),
-            TokenKind::Star => (Operator::Multiply, Level::Product),
-            TokenKind::Slash => (Operator::Divide, Level::Product),
-            TokenKind::Percent => (Operator::Remainder, Level::Product),
+        let operator = match self.kind() {
+            TokenKind::Implies => Operator::Implies,
+            TokenKind::Or => Operator::Or,
+            TokenKind::And => Operator::And,
+            TokenKind::PipePipe => Operator::Or,
+            TokenKind::Equal => Operator::Equal,
+            TokenKind::NotEqual => Operator::NotEqual,
+            TokenKind::Less => Operator::Less,
+            TokenKind::LessEqual => Operator::LessEqual,
+            TokenKind::Greater => Operator::Greater,
+            TokenKind::GreaterEqual => Operator::GreaterEqual,
+            TokenKind::In => Operator::In,
+            TokenKind::Not if self.ahead(1).kind == TokenKind::In => Operator::In,
+            TokenKind::DotDot => Operator::Range,
+            TokenKind::DotDotEqual => Operator::RangeInclusive,
+            TokenKind::Plus => Operator::Add,
+            TokenKind::Minus => Operator::Subtract,
+            TokenKind::Star => Operator::Multiply,
+            TokenKind::Slash => Operator::Divide,
+            TokenKind::Percent => Operator::Remainder,
             _ => return None,
         };
-        self.continues().then_some((operator, level))
+        let may_start_line = matches!(self.kind(), TokenKind::Implies | TokenKind::Or | TokenKind::And);
+        (may_start_line || self.continues()).then_some((operator, Level::of(operator)))
     }
 
     fn prefixed(&mut self) -> Parsed<Expr<'a>> {

@@ -13,6 +13,7 @@ mod text;
 mod types;
 
 use bumpalo::collections::Vec as ArenaVec;
+pub(crate) use expression::Level;
 
 use crate::tree::{Item, Name};
 use crate::{Arena, Diagnostic, FileId, Span, Token, TokenKind, lex};
