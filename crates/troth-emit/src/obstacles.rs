@@ -83,6 +83,12 @@ impl<'p> Obstacles<'p> {
 
     fn needs_of_function(&self, id: FunctionId) -> Result<Vec<Item>, String> {
         let function = &self.program[id];
+        if function.is_question() {
+            return Err("it asks a language model, which emitted code cannot do".into());
+        }
+        if function.kind == FunctionKind::Hole {
+            return Err("it needs a hole that is not filled in Troth; run `troth generate`".into());
+        }
         if function.body.is_none() {
             return Err(format!("it needs `{}`, which has no body", function.name));
         }

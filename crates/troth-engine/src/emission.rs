@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use troth_emit::{LANGUAGES, Module, Request};
 use troth_evidence::{Diagnostic, store};
-use troth_sema::program::Language;
+use troth_sema::program::{FunctionKind, Language};
 use troth_syntax::{FileId, Span};
 
 use crate::{Project, Targets};
@@ -142,8 +142,8 @@ pub(crate) fn modules(
 /// The functions that have no code to emit.
 fn left_out(project: &Project) -> Vec<Diagnostic> {
     let functions = &project.program.functions;
-    let bodiless =
-        functions.iter().filter(|function| function.body.is_none()).map(|function| (function.span, "has no body"));
+    let bodiless = functions.iter().filter(|function| function.lacks_body() && function.kind != FunctionKind::Hole);
+    let bodiless = bodiless.map(|function| (function.span, "has no body"));
     let generic = project.program.modules.iter().flat_map(|module| &module.generic_functions);
     let unused = generic.filter(|&&name| functions.iter().all(|function| function.span != name));
     let all = bodiless.chain(unused.map(|&name| (name, "is generic and nothing calls it")));

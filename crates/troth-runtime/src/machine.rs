@@ -19,7 +19,7 @@ pub enum Step {
     Done(Value),
     /// An `assume` did not hold.
     Rejected,
-    /// The host must call this function's implementation on [`Fiber::arguments`], and [`Machine::resume`].
+    /// The host must answer this function's call on [`Fiber::arguments`], and [`Machine::resume`].
     Waiting(FunctionId),
     Failed(Box<Failure>),
 }
@@ -128,7 +128,7 @@ impl<'p> Machine<'p> {
         run(&self.image, &mut self.memory, &mut self.tier, fiber)
     }
 
-    /// Runs code that is on the model, and so never waits.
+    /// Runs code that is on the model. If that asks a language model, it waits and cannot be resumed.
     #[inline]
     pub fn evaluate(&mut self, entry: Entry, arguments: &[Value]) -> Step {
         load(&self.image, &mut self.spare, entry, arguments);
@@ -257,7 +257,7 @@ fn unwind(image: &Image, fiber: &mut Fiber, mut cause: Cause) -> Option<Box<Fail
         .filter(|frame| {
             !matches!(
                 image.program[frame.function].kind,
-                FunctionKind::Library | FunctionKind::Validator | FunctionKind::Integration
+                FunctionKind::Library | FunctionKind::Validator | FunctionKind::Integration | FunctionKind::Request(_)
             )
         })
         .collect();

@@ -7,7 +7,7 @@ use troth_syntax::{Arena, Diagnostic, Sources};
 use crate::declare::Context;
 use crate::export::Exporter;
 use crate::load::{File, load};
-use crate::program::Program;
+use crate::program::{Fills, Program};
 use crate::project;
 
 #[derive(Debug)]
@@ -25,10 +25,21 @@ pub fn compile(
     project_root: &Path,
     read: &mut dyn FnMut(&Path) -> std::io::Result<String>,
 ) -> Compilation {
+    compile_filled(roots, project_root, read, &Fills::default())
+}
+
+/// With code for the holes that compiling the same files found.
+pub fn compile_filled(
+    roots: &[PathBuf],
+    project_root: &Path,
+    read: &mut dyn FnMut(&Path) -> std::io::Result<String>,
+    fills: &Fills,
+) -> Compilation {
     let arena = Arena::new();
     let mut context = Context::new(&arena);
     let files = load(&mut context, roots, project_root, read);
-    let program = analyse(&mut context, &files).filter(|_| !context.has_errors());
+    project::parse_fills(&mut context, fills);
+    let program = analyse(&mut context, &files, fills).filter(|_| !context.has_errors());
     let Context { sources, mut diagnostics, .. } = context;
     // Aliases and fixtures are checked at each use, so their mistakes are found more than once.
     diagnostics.sort_by_key(|diagnostic| (diagnostic.span, diagnostic.code));
@@ -37,11 +48,12 @@ pub fn compile(
 }
 
 /// Stops early where an error may have hidden declarations, since what followed would be its echoes.
-fn analyse<'a>(context: &mut Context<'a>, files: &[File<'a>]) -> Option<Program> {
+fn analyse<'a>(context: &mut Context<'a>, files: &[File<'a>], fills: &Fills) -> Option<Program> {
     if context.has_errors() || !context.declare_all(files) {
         return None;
     }
     project::bind_implementations(context, files);
+    project::bind_fills(context, fills);
     let mut exporter = Exporter::new(context);
     exporter.export_declarations();
     let checks = project::checks(&mut exporter, files);

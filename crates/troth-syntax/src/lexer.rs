@@ -227,7 +227,6 @@ impl<'a> Lexer<'a> {
         }
         self.at += first.len_utf8();
         match first {
-            '@' if self.rest().starts_with(b"(") => self.error("not-supported", start, "holes are not supported yet"),
             '\'' | '`' | '“' | '‘' => {
                 self.skip_line();
                 self.error("foreign-syntax", start, "strings take straight double quotes").help("write `\"text\"`")

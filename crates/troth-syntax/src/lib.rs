@@ -12,6 +12,6 @@ pub use bumpalo::Bump as Arena;
 pub use diagnostic::{Diagnostic, Label, Severity, closest};
 pub use format::{Comment, format, print};
 pub use lexer::{Lexed, MAX_BRACKETS, lex};
-pub use parser::{MAX_DEPTH, parse};
+pub use parser::{MAX_DEPTH, parse, parse_fill};
 pub use source::{FileId, Position, SourceFile, Sources, Span};
 pub use token::{Token, TokenKind};

@@ -70,7 +70,7 @@ fn b(n Int) { n }
 fn c() {
   if true {
 }
-evaluation \"later\"
+evaluation later
 test \"t\" { assert \"open }
 test \"u\" { expct 1 == 1; assert 1 < 2 < 3 }
 ";
@@ -81,7 +81,7 @@ test \"u\" { expct 1 == 1; assert 1 < 2 < 3 }
         (6, "unknown-item"),
         (7, "unexpected-token"),
         (8, "unclosed-bracket"),
-        (11, "not-supported"),
+        (11, "unexpected-token"),
         (12, "unclosed-string"),
         (13, "unknown-statement"),
         (13, "chained-comparison"),

@@ -55,7 +55,9 @@ fn essences(project: &Project) -> Vec<(FunctionId, Key, String)> {
         }
         let name =
             check_ids.get(&id).map_or_else(|| label(program, id, &function.name), |id| format!("check {id}").into());
-        (function.kind != FunctionKind::Validator).then_some((names.get(function.span.file.0 as usize)?.clone(), name))
+        let is_named =
+            !matches!(function.kind, FunctionKind::Validator | FunctionKind::Request(_) | FunctionKind::Hole);
+        is_named.then_some((names.get(function.span.file.0 as usize)?.clone(), name))
     };
     let essence = |id: FunctionId| {
         // The same name may come to mean another spec's function.

@@ -138,8 +138,7 @@ impl Translation {
         let mut bindings = BTreeMap::new();
         for module in &self.modules {
             // Where a body is missing, the plan has its own word for that.
-            let has_model =
-                |id: FunctionId| program.reached_from([id]).iter().all(|&part| program[part].body.is_some());
+            let has_model = |id: FunctionId| program.reached_from([id]).iter().all(|&part| !program[part].lacks_body());
             for (id, reason) in module.refusals.iter().filter(|(id, _)| has_model(*id)) {
                 self.refused.insert(*id, emission::refusal(&program[*id].name, language, reason));
             }

@@ -63,6 +63,7 @@ pub(crate) fn kind_of(check: &Check) -> Kind {
         CheckKind::Guarantee => Kind::Guarantee,
         CheckKind::Never => Kind::Never,
         CheckKind::Scenario => Kind::Scenario,
+        CheckKind::Evaluation => Kind::Evaluation,
     }
 }
 

@@ -3,7 +3,7 @@
 use troth_evidence::{Kind, Row, Status};
 use troth_library::Value;
 use troth_runtime::show::type_name;
-use troth_sema::program::FunctionId;
+use troth_sema::program::{FunctionId, FunctionKind};
 
 use super::pool::Runner;
 use super::saved::Saved;
@@ -27,6 +27,12 @@ impl Runner<'_> {
         }
         match (plan.subjects[job.subject].function, job.lacks) {
             (None, _) => row.ends(Status::Unverified, "nothing checks it"),
+            (Some(function), _) if row.kind == Kind::Evaluation || plan.program.asks(function) => {
+                row.ends(Status::Blocked, "it asks a language model, and has no snapshot")
+            }
+            (Some(_), Some(hole)) if plan.program[hole].kind == FunctionKind::Hole => {
+                row.ends(Status::Blocked, "it reaches a hole that is not filled")
+            }
             (Some(function), _) if row.kind == Kind::Decision => self.analyse(function, &mut row),
             (Some(function), Some(lacking)) => self.do_without(job, function, lacking, &mut row),
             (Some(function), None) => {

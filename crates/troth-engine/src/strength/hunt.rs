@@ -46,6 +46,7 @@ fn is_plain(program: &Program, id: FunctionId) -> bool {
     let mut types = function.parameter_locals().map(|local| local.ty).chain([function.result]);
     matches!(function.kind, FunctionKind::Function | FunctionKind::Decision | FunctionKind::Constant)
         && !program.uses_state(id)
+        && !program.asks(id)
         && function.parameters.iter().all(|parameter| !parameter.mutable)
         && !types.any(|ty| matches!(program[ty], Type::Function { .. }))
 }

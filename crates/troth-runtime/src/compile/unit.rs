@@ -1,6 +1,6 @@
 //! Whole functions, closures and fragments: their parameters, contracts and return.
 
-use troth_sema::program::{Expr, LocalId, StateOp, TypeId};
+use troth_sema::program::{Expr, FunctionKind, LocalId, StateOp, TypeId};
 
 use super::{Compiler, Context, Home, Scope};
 use crate::image::{Code, Flavor, Image, Pending, Source, Stop, Unit};
@@ -45,7 +45,8 @@ impl<'p> Compiler<'_, '_, 'p> {
     fn whole_function(&mut self, code: &mut Code) -> u16 {
         let function = self.scope().function;
         code.parameters = function.parameters.iter().map(|parameter| self.declare(parameter.local)).collect();
-        let is_external = self.flavor.lane.is_some_and(|lane| self.source.externals.contains(&(self.function, lane)));
+        let is_external = matches!(function.kind, FunctionKind::Request(_))
+            || self.flavor.lane.is_some_and(|lane| self.source.externals.contains(&(self.function, lane)));
         // An action's implementation is its own gatekeeper.
         let is_action = function.action.is_some();
         let marks = |this: &mut Self, op| (is_action && !is_external).then(|| this.mark_action(op));

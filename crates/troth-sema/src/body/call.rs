@@ -59,8 +59,11 @@ impl<'a> Body<'a, '_> {
     ) -> Expr {
         let (text, name_span, type_arguments) = match callee.kind {
             Written::Name(text) => (text, callee.span, Vec::new()),
-            Written::Index(&tree::Expr { kind: Written::Name(text), span }, types) if !self.is_value(text) => {
-                (text, span, types.iter().map(|written| self.type_argument(written)).collect())
+            Written::Index(&tree::Expr { kind: Written::Name(text), span: name }, types) if !self.is_value(text) => {
+                if let Some(question) = self.question(text, types, arguments, span) {
+                    return question;
+                }
+                (text, name, types.iter().map(|written| self.type_argument(written)).collect())
             }
             _ => {
                 let value = self.infer(callee, None);
@@ -188,7 +191,7 @@ impl<'a> Body<'a, '_> {
         self.context.written(self.context.arena.alloc(ty), self.environment).ty
     }
 
-    fn as_type(&self, written: &'a tree::Expr<'a>) -> Option<tree::Type<'a>> {
+    pub(super) fn as_type(&self, written: &'a tree::Expr<'a>) -> Option<tree::Type<'a>> {
         let arena = self.context.arena;
         let all = |parts: &'a [tree::Expr<'a>]| {
             let types: Option<Vec<_>> = parts.iter().map(|part| self.as_type(part)).collect();

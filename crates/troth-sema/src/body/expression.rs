@@ -51,6 +51,10 @@ impl<'a> Body<'a, '_> {
             Written::Assert(condition, message) => self.assertion(condition, message, span),
             Written::Assume(condition) => self.assumption(condition, span),
             Written::Directive(directive) => self.directive(directive, span),
+            Written::Think(think) => self.think(think, span),
+            Written::Judge(subject, criterion) => self.judge(subject, criterion, span),
+            Written::Measure(metric, value) => self.measure(*metric, value, span),
+            Written::Hole(prompt) => self.hole(prompt, hint, span),
         }
     }
 }

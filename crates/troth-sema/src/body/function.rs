@@ -27,6 +27,10 @@ pub(crate) fn check_declaration<'a>(context: &mut Context<'a>, id: DeclarationId
         }
         Source::Constant(tree) => body.constant_value(tree, declaration.result, &mut function),
         Source::Validator(named, variant) => body.validator(named, variant, &mut function),
+        Source::Request(kind, names) => {
+            function.kind = kind;
+            body.requesting(names, &declaration, &mut function);
+        }
     }
     let mut template = body.finish(function);
     if is_library {
@@ -107,17 +111,20 @@ impl<'a> Body<'a, '_> {
             }
         }
         self.frame.exit = Exit::Value(function.result);
-        function.body = tree.body.map(|body| match body {
-            tree::Body::Block(block) => {
-                let mut value = self.block(block.statements, Some(function.result), block.span);
-                self.coerce(&mut value, function.result);
-                value
-            }
-            tree::Body::Decision(rules) => {
+        if let Some(written) = tree.body {
+            let ty = function.result;
+            function.body = self.with_holes(function, Some(&written), |body| match written {
+                tree::Body::Block(block) => {
+                    let mut value = body.block(block.statements, Some(ty), block.span);
+                    body.coerce(&mut value, ty);
+                    value
+                }
+                tree::Body::Decision(rules) => body.rules(rules, ty, tree.name.span),
+            });
+            if let tree::Body::Decision(_) = written {
                 function.kind = FunctionKind::Decision;
-                self.rules(rules, function.result, tree.name.span)
             }
-        });
+        }
         let result = declaration.result.unwrap_or(Written::plain(ERROR));
         self.postconditions(result, tree.result.map_or(tree.name.span, |ty| ty.span), tree.clauses, function);
     }
@@ -127,7 +134,13 @@ impl<'a> Body<'a, '_> {
         Condition { kind, holds, span: condition.span }
     }
 
-    fn postconditions(&mut self, result: Written<'a>, span: Span, clauses: &'a [Clause<'a>], function: &mut Function) {
+    pub(super) fn postconditions(
+        &mut self,
+        result: Written<'a>,
+        span: Span,
+        clauses: &'a [Clause<'a>],
+        function: &mut Function,
+    ) {
         let ensures =
             clauses.iter().filter_map(|clause| if let Clause::Ensures(it) = clause { Some(*it) } else { None });
         if result.refinement.is_none() && ensures.clone().next().is_none() {
@@ -165,10 +178,11 @@ impl<'a> Body<'a, '_> {
         function.kind = FunctionKind::Constant;
         self.frame.what = "a constant";
         if let (Some(result), Some(ty)) = (result, tree.ty) {
-            function.body = Some(self.expect(&tree.value, result.ty));
+            function.body = self.with_holes(function, None, |body| body.expect(&tree.value, result.ty));
             return self.postconditions(result, ty.span, &[], function);
         }
-        let ty = function.body.insert(self.infer(&tree.value, None)).ty;
+        function.body = self.with_holes(function, None, |body| body.infer(&tree.value, None));
+        let ty = function.body.as_ref().map_or(ERROR, |value| value.ty);
         function.result = self.known(ty).unwrap_or_else(|| {
             if !self.has_errors_since(0) {
                 let message = format!("`{}` is only known to be a `{}`", tree.name.text, self.show(ty));

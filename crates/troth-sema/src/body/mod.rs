@@ -15,6 +15,7 @@ mod function;
 mod inference;
 mod instantiate;
 mod literal;
+mod model;
 mod name;
 mod operator;
 mod overload;
@@ -106,6 +107,8 @@ struct Body<'a, 'c> {
     check: Option<tree::CheckKind>,
     /// An unknown fixture may be what declares an unknown name.
     lacks_fixture: bool,
+    takes_holes: bool,
+    holes: Vec<model::Met<'a>>,
     frame: Frame,
     locals: Vec<Local>,
     variables: Vec<Variable<'a>>,
@@ -129,6 +132,8 @@ impl<'a, 'c> Body<'a, 'c> {
             diagnostics: Vec::new(),
             check: None,
             lacks_fixture: false,
+            takes_holes: false,
+            holes: Vec::new(),
             frame: Frame { what: "a function", exit: Exit::Forbidden, first_local: 0, in_loop: None },
             locals: Vec::new(),
             variables: Vec::new(),

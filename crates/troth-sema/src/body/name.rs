@@ -148,7 +148,7 @@ impl<'a> Body<'a, '_> {
     /// Whether an expression can be checked only once the type expected of it is known.
     pub(super) fn needs_hint(&self, written: &tree::Expr) -> bool {
         match written.kind {
-            tree::ExprKind::Closure(_) => true,
+            tree::ExprKind::Closure(_) | tree::ExprKind::Hole(_) => true,
             tree::ExprKind::Name(name) if !self.is_value(name) => {
                 let mut variants = self.variants_named(name);
                 let is_plain = |(id, index): (NamedId, u32)| self.context[id].variants[index as usize].parts.is_empty();
@@ -161,7 +161,7 @@ impl<'a> Body<'a, '_> {
     pub(super) fn report_unknown_name(&mut self, name: Name, hint: Hint) -> Expr {
         let Name { text, span } = name;
         if matches!(text, "think" | "judge") {
-            self.error("not-supported", span, format!("`{text}` is not supported yet"));
+            self.error("not-callable", span, format!("`{text}` is not a value")).help("call it inside a closure");
         } else if self.context.is_type_name(self.environment.module, text) {
             self.error("unknown-name", span, format!("`{text}` is a type, not a value")).help(match text {
                 "Set" | "Map" | "List" | "Bytes" => {

@@ -41,11 +41,9 @@ impl<'a> Body<'a, '_> {
             "emitted" => Self::emitted,
             "secret" => Self::secret,
             "reveal" => Self::misplaced_reveal,
-            _ => return None,
+            _ => return self.question(name, &[], arguments, span),
         };
-        let is_closure =
-            |variable: &super::Variable<'a>| self.shape(self.read(variable.value, span).ty).function().is_some();
-        if self.declared(name).is_some_and(|id| !self.is_constant(id)) || self.variable(name).is_some_and(is_closure) {
+        if self.is_users_function(name, span) {
             return None;
         }
         let [operand] = arguments else {
@@ -53,6 +51,12 @@ impl<'a> Body<'a, '_> {
             return Some(broken(span));
         };
         Some(check(self, operand, span))
+    }
+
+    pub(super) fn is_users_function(&self, name: &str, span: Span) -> bool {
+        let is_closure =
+            |variable: &super::Variable<'a>| self.shape(self.read(variable.value, span).ty).function().is_some();
+        self.declared(name).is_some_and(|id| !self.is_constant(id)) || self.variable(name).is_some_and(is_closure)
     }
 
     fn faults(&mut self, operand: &'a tree::Expr<'a>, span: Span) -> Expr {

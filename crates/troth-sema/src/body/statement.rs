@@ -41,8 +41,10 @@ impl<'a> Body<'a, '_> {
 
     /// An expression whose value is dropped. Its type is `Unit` or `Never`.
     pub(super) fn statement(&mut self, written: &'a tree::Expr<'a>) -> Expr {
-        let passes_on =
-            matches!(written.kind, Syntax::Block(_) | Syntax::If(..) | Syntax::Match(..) | Syntax::While(..));
+        let passes_on = matches!(
+            written.kind,
+            Syntax::Block(_) | Syntax::If(..) | Syntax::Match(..) | Syntax::While(..) | Syntax::Hole(_)
+        );
         let value = self.infer(written, passes_on.then_some(TypeId::UNIT));
         if matches!(self.resolve(value.ty), TypeId::UNIT | TypeId::NEVER) {
             return value;

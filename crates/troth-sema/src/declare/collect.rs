@@ -48,7 +48,7 @@ impl<'a> Context<'a> {
         self.collect_state(id);
     }
 
-    pub(super) fn add(&mut self, declaration: Declaration<'a>) -> DeclarationId {
+    pub fn add(&mut self, declaration: Declaration<'a>) -> DeclarationId {
         self.declarations.push(declaration);
         DeclarationId(self.declarations.len() as u32 - 1)
     }

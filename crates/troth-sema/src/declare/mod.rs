@@ -6,6 +6,7 @@ mod named;
 mod state;
 mod written;
 
+use std::collections::BTreeMap;
 use std::ops::Index;
 
 use rustc_hash::FxHashMap;
@@ -19,7 +20,7 @@ pub(crate) use written::{Environment, Refinement, Written, counted};
 
 use crate::body::Template;
 use crate::load::File;
-use crate::program::{Binding, SlotId};
+use crate::program::{Binding, FunctionKind, Hole, SlotId};
 use crate::types::Types;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,13 +50,15 @@ pub(crate) enum Source<'a> {
     Operation(&'a tree::Function<'a>, SlotId),
     Constant(&'a tree::Const<'a>),
     Validator(NamedId, u32),
+    /// Of one request or hole, with its parameters' names.
+    Request(FunctionKind, &'a [&'a str]),
 }
 
 impl<'a> Declaration<'a> {
     pub fn function(&self) -> Option<&'a tree::Function<'a>> {
         match self.source {
             Source::Function(function) | Source::Native(function, _) | Source::Operation(function, _) => Some(function),
-            Source::Constant(_) | Source::Validator(..) => None,
+            Source::Constant(_) | Source::Validator(..) | Source::Request(..) => None,
         }
     }
 
@@ -99,6 +102,11 @@ pub(crate) struct Context<'a> {
     pub slots: Vec<state::Slot>,
     pub roles: Vec<NamedId>,
     pub bindings: FxHashMap<DeclarationId, Vec<Binding>>,
+    pub holes: BTreeMap<Span, Hole>,
+    /// The code for each hole that has some.
+    pub fills: FxHashMap<Span, &'a tree::Expr<'a>>,
+    /// The names of the functions whose holes are filled in another language.
+    pub filled_elsewhere: Vec<Span>,
     /// Bodies that are checked and still needed.
     pub templates: FxHashMap<DeclarationId, Template<'a>>,
     /// Each caller and what it calls, outside the library.
@@ -125,6 +133,9 @@ impl<'a> Context<'a> {
             slots: Vec::new(),
             roles: Vec::new(),
             bindings: FxHashMap::default(),
+            holes: BTreeMap::new(),
+            fills: FxHashMap::default(),
+            filled_elsewhere: Vec::new(),
             templates: FxHashMap::default(),
             calls: Vec::new(),
             resolving: Vec::new(),

@@ -4,7 +4,8 @@ use troth_library::Native;
 use troth_syntax::Span;
 
 use super::{Exporter, Substitution};
-use crate::program::{Expr, ExprKind, TypeId};
+use crate::declare::Source;
+use crate::program::{Expr, ExprKind, FunctionKind, Request, TypeId};
 use crate::types::is_primitive;
 
 impl Exporter<'_, '_> {
@@ -20,6 +21,13 @@ impl Exporter<'_, '_> {
                 (&arguments[..1], "compared")
             }
             ExprKind::Interpolate(parts) => (&parts[..], "shown"),
+            ExprKind::Call { function, arguments } => {
+                let callee = self.context[substitution.calls[function.0 as usize].declaration];
+                if let Source::Request(FunctionKind::Request(Request::Think | Request::Judge), _) = callee.source {
+                    arguments.iter().chain([expr]).for_each(|part| self.require_sendable(part, substitution));
+                }
+                return;
+            }
             _ => return,
         };
         for operand in operands.iter().filter(|operand| !is_primitive(operand.ty)) {
@@ -32,6 +40,14 @@ impl Exporter<'_, '_> {
                     "a `Secret` cannot be turned into text, which could be logged",
                 );
             }
+        }
+    }
+
+    fn require_sendable(&mut self, value: &Expr, substitution: &Substitution) {
+        let (ty, span) = (self.ground(value.ty, substitution), substitution.instance.origin.unwrap_or(value.span));
+        self.refuse_function(ty, "sent to a language model, or come from one", span);
+        if self.context.holds_secret(ty) {
+            self.context.error("exposed-secret", span, "a `Secret` cannot be in a prompt or a reply");
         }
     }
 

@@ -3,7 +3,7 @@
 use troth_library::Text;
 use troth_syntax::Span;
 
-use super::{FunctionId, ScenarioStep};
+use super::{Evaluation, FunctionId, Replay, ScenarioStep};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct CheckId(pub u32);
@@ -30,6 +30,8 @@ pub struct Check {
     pub because: Option<Text>,
     pub covers: Vec<Text>,
     pub steps: Vec<ScenarioStep>,
+    pub replay: Option<Replay>,
+    pub evaluation: Option<Box<Evaluation>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,6 +43,7 @@ pub enum CheckKind {
     Guarantee,
     Never,
     Scenario,
+    Evaluation,
 }
 
 impl CheckKind {

@@ -3,7 +3,7 @@
 use troth_library::Text;
 use troth_syntax::Span;
 
-use super::{Action, BinaryOp, Binding, Expr, ExprKind, TypeId};
+use super::{Action, BinaryOp, Binding, Expr, ExprKind, Request, TypeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FunctionId(pub u32);
@@ -86,6 +86,10 @@ pub enum FunctionKind {
     Library,
     /// Of an integration, named as in `Bank.pay`. Its body logs the call and asks the mock.
     Integration,
+    /// The host answers it, on every target.
+    Request(Request),
+    /// An unfilled hole calls one. It has no body.
+    Hole,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -4,6 +4,7 @@ mod binding;
 mod check;
 mod expr;
 mod function;
+mod model;
 mod reach;
 mod state;
 mod types;
@@ -15,6 +16,7 @@ pub use binding::{Binding, Language, Raises, Route};
 pub use check::{Check, CheckId, CheckKind, Evidence, Goal, Requirement, Strength};
 pub use expr::{Arm, BinaryOp, Expr, ExprKind, Literal, Pattern, Rule, UnaryOp};
 pub use function::{Condition, ConditionKind, Counting, Function, FunctionId, FunctionKind, Local, LocalId, Parameter};
+pub use model::{Bar, Evaluation, Fill, Fills, Hole, ImportReplies, ImportedReply, Replay, Request};
 pub use reach::Seen;
 pub use state::{
     Action, Catching, Flow, Mocking, Move, ScenarioStep, Sequence, Slot, SlotId, SlotKind, State, StateOp, StepKind,
@@ -36,6 +38,10 @@ pub struct Program {
     pub requirements: Vec<Requirement>,
     pub modules: Vec<Module>,
     pub state: State,
+    /// Filled or not, in source order.
+    pub holes: Vec<Hole>,
+    /// Whether there is any `think` or `judge`.
+    pub has_questions: bool,
 }
 
 /// One loaded file.

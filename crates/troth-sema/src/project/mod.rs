@@ -5,6 +5,7 @@ mod call_graph;
 mod effects;
 mod evidence;
 mod ids;
+mod model;
 mod sequences;
 
 use rustc_hash::FxHashMap;
@@ -14,6 +15,7 @@ use troth_syntax::{FileId, Span};
 
 pub(crate) use bindings::bind_implementations;
 pub use ids::{slug, stable_hash};
+pub(crate) use model::{bind_fills, parse_fills};
 
 use crate::body;
 use crate::declare::{Context, DeclarationId, ModuleId};
@@ -51,6 +53,8 @@ pub(crate) fn checks<'a>(exporter: &mut Exporter<'a, '_>, files: &[File<'a>]) ->
                 because: because(check.clauses),
                 covers: covers(check.clauses),
                 steps: check.steps.iter().map(scenario_step).collect(),
+                replay: model::replay(exporter.context, check),
+                evaluation: model::evaluation(exporter.context, check),
             });
         }
     }
@@ -75,6 +79,7 @@ pub(crate) fn describe<'a>(context: &mut Context<'a>, files: &[File<'a>], progra
     evidence::resolve(context, files, program);
     call_graph::refuse_cyclic_constants(context);
     call_graph::warn_of_missing_shadows(context, files, &program.checks);
+    model::describe(context, files, program);
     let has_state = !context.slots.is_empty()
         || !context.roles.is_empty()
         || program.functions.iter().any(|function| function.action.is_some());
@@ -143,6 +148,7 @@ fn kind_of(kind: tree::CheckKind) -> CheckKind {
         tree::CheckKind::Guarantee => CheckKind::Guarantee,
         tree::CheckKind::Never => CheckKind::Never,
         tree::CheckKind::Scenario => CheckKind::Scenario,
+        tree::CheckKind::Evaluation => CheckKind::Evaluation,
     }
 }
 

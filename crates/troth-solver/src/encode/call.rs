@@ -197,6 +197,9 @@ impl<'a> Encoder<'a> {
     /// Runs the body of the present function, and the `ensures` that are `wanted`.
     pub(super) fn by_body(&mut self, wanted: impl Fn(&Condition) -> bool) -> Flow<'a> {
         let function = &self.program[self.frame.function];
+        if function.is_question() {
+            return self.give_up("it rests on a language model's reply");
+        }
         let Some(body) = &function.body else { return self.give_up(format!("`{}` has no body", function.name)) };
         let result = self.landing(Target::Return, |this| this.evaluate_as(function.result, body))?;
         if let Some(local) = function.result_local.filter(|_| !self.frame.in_contract) {

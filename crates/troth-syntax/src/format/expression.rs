@@ -144,6 +144,15 @@ impl<'a> Printer<'a> {
             }
             ExprKind::Assume(condition) => docs!["assume ", self.expression(condition)],
             ExprKind::Directive(directive) => self.directive(directive, end),
+            ExprKind::Think(think) => {
+                let values = std::iter::once(think.prompt).chain(think.context.iter().map(|(_, value)| *value));
+                docs!["think[", self.ty(&think.answer), "]", self.list("(", &values.collect::<Vec<_>>(), end, ")")]
+            }
+            ExprKind::Judge(&subject, &criterion) => docs!["judge", self.list("(", &[subject, criterion], end, ")")],
+            ExprKind::Measure(metric, value) => docs!["measure ", metric.text, " = ", self.expression(value)],
+            ExprKind::Hole(text) => {
+                self.spelling(expr.span).map_or_else(|| docs!["@(\"", escaped(text), "\")"], Doc::text)
+            }
         }
     }
 
@@ -306,7 +315,7 @@ fn binary<'a>(expr: &Expr<'a>) -> Option<Operation<'a>> {
     }
 }
 
-fn symbol(operator: Operator) -> &'static str {
+pub(super) fn symbol(operator: Operator) -> &'static str {
     match operator {
         Operator::Implies => "implies",
         Operator::Or => "or",

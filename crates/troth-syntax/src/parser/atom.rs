@@ -9,6 +9,8 @@ impl<'a> Parser<'a> {
         let start = self.span();
         let kind = match self.kind() {
             TokenKind::Name if self.at_directive() => self.directive()?,
+            TokenKind::Name if self.at_measure() => self.measure()?,
+            TokenKind::At => self.hole()?,
             TokenKind::Name if !self.at_item() => self.name_or_record()?,
             TokenKind::Whole => ExprKind::Whole(self.digits()),
             TokenKind::Fraction => ExprKind::Fraction(self.digits()),

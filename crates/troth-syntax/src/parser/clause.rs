@@ -2,9 +2,10 @@
 
 use super::{Failed, Mode, Parsed, Parser};
 use crate::TokenKind;
-use crate::tree::{Clause, Evidence, Verb};
+use crate::tree::{Clause, Evidence, Replay, Verb};
 
-pub(super) const CLAUSE_WORDS: &[&str] = &["requires", "ensures", "id", "covers", "because", "using", "verify"];
+pub(super) const CLAUSE_WORDS: &[&str] =
+    &["requires", "ensures", "id", "covers", "because", "using", "verify", "replay", "dataset", "require"];
 pub(super) const ACTION_WORDS: &[&str] = &[
     "allow", "requires", "ensures", "reads", "creates", "updates", "deletes", "calls", "emits", "id", "covers",
     "because",
@@ -14,12 +15,14 @@ impl<'a> Parser<'a> {
     pub(super) fn clauses(&mut self, owner: &str, allowed: &[&str]) -> Parsed<&'a [Clause<'a>]> {
         let mut clauses = Vec::new();
         while self.kind() == TokenKind::Name {
-            if self.word() == "replay" {
-                self.error("not-supported", self.span(), "`replay` is not supported yet");
-                return Err(Failed);
-            }
             if !CLAUSE_WORDS.contains(&self.word()) && !ACTION_WORDS.contains(&self.word()) {
                 break;
+            }
+            // Elsewhere it is a misspelt `requires`.
+            if self.word() == "require" && !allowed.contains(&"require") {
+                let span = self.bump().span;
+                self.error("unknown-clause", span, "only an evaluation takes `require`").help("write `requires`");
+                return Err(Failed);
             }
             let word = self.bump();
             if !allowed.contains(&word.text) {
@@ -54,6 +57,11 @@ impl<'a> Parser<'a> {
             "ensures" => clauses.push(Clause::Ensures(self.condition()?)),
             "id" => clauses.push(Clause::Id(self.plain_text("an id in quotes")?)),
             "because" => clauses.push(Clause::Because(self.plain_text("a reason in quotes")?)),
+            "replay" => {
+                clauses.push(Clause::Replay(Replay { path: self.plain_text("a path in quotes")?, import: None }))
+            }
+            "dataset" => clauses.push(Clause::Dataset(self.plain_text("a path in quotes")?)),
+            "require" => clauses.push(self.bar()?),
             "covers" => {
                 let ids = self.joined(TokenKind::Comma, |parser| parser.plain_text("a requirement's id in quotes"))?;
                 clauses.extend(ids.iter().copied().map(Clause::Covers));

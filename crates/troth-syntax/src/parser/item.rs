@@ -30,12 +30,11 @@ const ITEM_WORDS: &[&str] = &[
     "integration",
     "action",
     "scenario",
+    "evaluation",
 ];
 
-const UNSUPPORTED_WORDS: &[&str] = &["evaluation"];
-
 pub(super) fn is_item_word(word: &str) -> bool {
-    ITEM_WORDS.contains(&word) || UNSUPPORTED_WORDS.contains(&word)
+    ITEM_WORDS.contains(&word)
 }
 
 impl<'a> Parser<'a> {
@@ -82,6 +81,7 @@ impl<'a> Parser<'a> {
             "fuzz" => |parser| parser.check(CheckKind::Fuzz),
             "guarantee" => |parser| parser.check(CheckKind::Guarantee),
             "never" => |parser| parser.check(CheckKind::Never),
+            "evaluation" => |parser| parser.check(CheckKind::Evaluation),
             "goal" => Self::goal,
             "requirement" => Self::requirement,
             "targets" => |parser| Ok(ItemKind::Targets(parser.joined(TokenKind::Comma, |p| p.name("a language"))?)),
@@ -93,10 +93,6 @@ impl<'a> Parser<'a> {
 
     fn unknown_item(&mut self) -> Failed {
         let (word, span) = (self.word(), self.span());
-        if UNSUPPORTED_WORDS.contains(&word) {
-            self.error("not-supported", span, format!("`{word}` is not supported yet"));
-            return Failed;
-        }
         let help = match word {
             "function" | "def" | "func" | "fun" => "write `fn`",
             "struct" | "record" | "class" | "interface" => "a record is `type Name { field: Type }`",
@@ -255,11 +251,17 @@ impl<'a> Parser<'a> {
             return Err(self.expected_with_help("`{`", Some("a check with parameters is a `property`")));
         }
         let parameters = self.after(TokenKind::OpenParen, Self::parameters)?.unwrap_or_default();
-        let clauses = match kind.is_claim() {
-            true => self.clauses("a claim", &["id", "covers", "because", "using", "verify"])?,
-            false => self.clauses("this check", &["id", "covers", "because", "using"])?,
+        let clauses = match kind {
+            CheckKind::Evaluation => {
+                self.clauses("an evaluation", &["dataset", "require", "id", "covers", "because", "using", "replay"])?
+            }
+            _ if kind.is_claim() => {
+                self.clauses("a claim", &["id", "covers", "because", "using", "verify", "replay"])?
+            }
+            _ => self.clauses("this check", &["id", "covers", "because", "using", "replay"])?,
         };
-        let body = (!kind.is_claim() || self.kind() == TokenKind::OpenBrace).then(|| self.block()).transpose()?;
+        let needs_body = !kind.is_claim() && kind != CheckKind::Evaluation;
+        let body = (needs_body || self.kind() == TokenKind::OpenBrace).then(|| self.block()).transpose()?;
         Ok(ItemKind::Check(self.alloc(Check { kind, name, parameters, clauses, body, steps: &[] })))
     }
 

@@ -5,6 +5,7 @@ mod binding;
 mod clause;
 mod expression;
 mod item;
+mod model;
 mod pattern;
 mod recovery;
 mod state;
@@ -15,13 +16,28 @@ mod types;
 use bumpalo::collections::Vec as ArenaVec;
 pub(crate) use expression::Level;
 
-use crate::tree::{Item, Name};
+use crate::tree::{Expr, Item, Name};
 use crate::{Arena, Diagnostic, FileId, Span, Token, TokenKind, lex};
 
 /// How deep an expression's tree may be, as in a chain of operators, methods or `else if`.
 pub const MAX_DEPTH: u32 = 10_000;
 
 pub fn parse<'a>(arena: &'a Arena, file: FileId, text: &'a str, diagnostics: &mut Vec<Diagnostic>) -> &'a [Item<'a>] {
+    parse_with(Parser::items, arena, file, text, diagnostics)
+}
+
+/// The code that stands in a hole: a block without its braces.
+pub fn parse_fill<'a>(arena: &'a Arena, file: FileId, text: &'a str, diagnostics: &mut Vec<Diagnostic>) -> Expr<'a> {
+    parse_with(Parser::fill, arena, file, text, diagnostics)
+}
+
+fn parse_with<'a, T>(
+    whole: fn(&mut Parser<'a>) -> T,
+    arena: &'a Arena,
+    file: FileId,
+    text: &'a str,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> T {
     let mut found = Vec::new();
     let tokens = lex(file, text, &mut found).tokens;
     let mut parser = Parser {
@@ -36,10 +52,10 @@ pub fn parse<'a>(arena: &'a Arena, file: FileId, text: &'a str, diagnostics: &mu
         depth: 0,
         height: 0,
     };
-    let items = parser.items();
+    let parsed = whole(&mut parser);
     parser.diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
     diagnostics.append(&mut parser.diagnostics);
-    items
+    parsed
 }
 
 /// Parsing cannot go on here, and a diagnostic says why.

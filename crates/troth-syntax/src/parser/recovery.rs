@@ -116,7 +116,7 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn end_member(&mut self, separator: TokenKind) -> Parsed<()> {
+    pub(super) fn end_member(&mut self, separator: TokenKind) -> Parsed<()> {
         let after_block = separator == TokenKind::Semicolon && self.tokens[self.at - 1].kind == TokenKind::CloseBrace;
         let at_end = matches!(self.kind(), TokenKind::CloseBrace | TokenKind::Semicolon | TokenKind::End);
         if self.eat(separator) || at_end || self.token().starts_line || after_block && self.at_statement_keyword() {

@@ -79,7 +79,7 @@ impl<'a> Parser<'a> {
 
     pub(super) fn scenario(&mut self) -> Parsed<ItemKind<'a>> {
         let name = self.plain_text("a name in quotes")?;
-        let clauses = self.clauses("a scenario", &["id", "covers", "because", "using"])?;
+        let clauses = self.clauses("a scenario", &["id", "covers", "because", "using", "replay"])?;
         let start = self.span();
         let steps = self.braced(TokenKind::Semicolon, |parser| {
             let kind = StepKind::ALL.into_iter().find(|kind| kind.word() == parser.word());

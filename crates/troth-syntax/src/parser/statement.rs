@@ -4,8 +4,10 @@ use super::{Failed, Parsed, Parser};
 use crate::tree::{Block, Expr, ExprKind, Let, Operator, Statement};
 use crate::{TokenKind, closest};
 
-const STATEMENT_WORDS: [&str; 13] =
-    ["assert", "assume", "let", "var", "return", "match", "while", "for", "given", "mock", "caller", "emit", "reject"];
+const STATEMENT_WORDS: [&str; 14] = [
+    "assert", "assume", "let", "var", "return", "match", "while", "for", "given", "mock", "caller", "emit", "reject",
+    "measure",
+];
 
 impl<'a> Parser<'a> {
     pub(super) fn block(&mut self) -> Parsed<Block<'a>> {
@@ -41,14 +43,10 @@ impl<'a> Parser<'a> {
         use TokenKind::*;
         let next = self.ahead(1);
         let operand_follows = matches!(next.kind, Name | Whole | Fraction | Text | TextHead | True | False);
-        if self.kind() != Name || next.starts_line || !operand_follows || self.at_directive() {
+        if self.kind() != Name || next.starts_line || !operand_follows || self.at_directive() || self.at_measure() {
             return Ok(());
         }
         let (word, span) = (self.word(), self.span());
-        if word == "measure" {
-            self.error("not-supported", span, format!("`{word}` is not supported yet"));
-            return Err(Failed);
-        }
         let is_cast = self.text_of(self.ahead(1)) == "as";
         let help = match word {
             "const" | "val" => Some("let"),

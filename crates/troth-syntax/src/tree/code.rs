@@ -1,6 +1,6 @@
 //! Types, expressions and patterns.
 
-use super::{Directive, Name, VariantPath};
+use super::{Directive, Name, Think, VariantPath};
 use crate::Span;
 
 #[derive(Clone, Copy, Debug)]
@@ -85,6 +85,12 @@ pub enum ExprKind<'a> {
     Assert(&'a Expr<'a>, Option<&'a Expr<'a>>),
     Assume(&'a Expr<'a>),
     Directive(&'a Directive<'a>),
+    Think(&'a Think<'a>),
+    /// A subject and a criterion. In Troth text it is a call.
+    Judge(&'a Expr<'a>, &'a Expr<'a>),
+    Measure(&'a Name<'a>, &'a Expr<'a>),
+    /// `@("prompt")`.
+    Hole(&'a str),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! What a file declares.
 
-use super::{Block, Expr, Name, Nature, Resource, Step, Type, Verb};
+use super::{Bar, Block, Expr, Name, Nature, Replay, Resource, Step, Type, Verb};
 use crate::Span;
 
 #[derive(Clone, Copy, Debug)]
@@ -120,6 +120,9 @@ pub enum Clause<'a> {
     Verify(Evidence<'a>),
     Allow(Name<'a>),
     Effect(Verb, Resource<'a>),
+    Replay(Replay<'a>),
+    Dataset(Name<'a>),
+    Bar(&'a Bar<'a>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -177,6 +180,8 @@ pub enum CheckKind {
     Guarantee,
     Never,
     Scenario,
+    /// With no body it only states its bars.
+    Evaluation,
 }
 
 impl CheckKind {
@@ -189,6 +194,7 @@ impl CheckKind {
             CheckKind::Guarantee => "guarantee",
             CheckKind::Never => "never",
             CheckKind::Scenario => "scenario",
+            CheckKind::Evaluation => "evaluation",
         }
     }
 

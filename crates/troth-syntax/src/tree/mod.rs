@@ -2,10 +2,12 @@
 
 mod code;
 mod item;
+mod model;
 mod state;
 
 pub use code::*;
 pub use item::*;
+pub use model::*;
 pub use state::*;
 
 use crate::Span;

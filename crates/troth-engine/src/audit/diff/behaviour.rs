@@ -24,6 +24,9 @@ pub(super) fn compare<'p>(old: Version<'p>, new: Version<'p>, z3: Option<&Z3>) -
     if old.0.program.uses_state(old.1) || new.0.program.uses_state(new.1) {
         return Finding::new(ChangeKind::Unknown, "its code changed, and what it does to state is not compared");
     }
+    if old.0.program.asks(old.1) || new.0.program.asks(new.1) {
+        return Finding::new(ChangeKind::Unknown, "its code changed, and what it gives rests on a language model");
+    }
     let (lead, why) = match z3.map(|z3| z3.solver().compare(&old.0.program, old.1, &new.0.program, new.1)) {
         Some(Comparison::Equivalent) => return Finding::new(ChangeKind::Equivalent, "proved"),
         Some(Comparison::Differs(arguments)) => {

@@ -55,7 +55,11 @@ pub(super) fn of(project: &Project) -> Vec<Item<'_>> {
             FunctionKind::Function | FunctionKind::Integration => "fn",
             FunctionKind::Decision => "decision",
             FunctionKind::Constant => "const",
-            FunctionKind::Check | FunctionKind::Validator | FunctionKind::Library => return None,
+            FunctionKind::Check
+            | FunctionKind::Request(_)
+            | FunctionKind::Hole
+            | FunctionKind::Validator
+            | FunctionKind::Library => return None,
         };
         let (name, stable_id) =
             (label(program, id, &function.name).into(), function.id.as_ref().map(|own| label(program, id, own).into()));
