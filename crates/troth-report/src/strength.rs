@@ -128,8 +128,10 @@ pub fn coverage(coverage: &Coverage, is_verbose: bool) -> String {
         .lines()
         .zip(&shares)
         .map(|(line, (_, share))| format!("{line}\n{}", listed(&share.gaps, is_verbose, gap)));
+    let has_python = coverage.files.iter().any(|it| it.file.ends_with(".py"));
+    let limit = if has_python { "  in Python, a choice made within one line is not counted as a branch\n" } else { "" };
     format!(
-        "\n{} {} of what the specs mean\n{}",
+        "\n{} {} of what the specs mean\n{}{limit}",
         paint(BOLD, "coverage"),
         percent(coverage.overall),
         lines.collect::<String>()

@@ -1,7 +1,7 @@
 //! Starts, runs and resumes cases.
 
 use troth_library::{Fault, Value};
-use troth_sema::program::{Catching, Expr, Function, FunctionId, FunctionKind, LocalId, Program};
+use troth_sema::program::{Catching, ConditionKind, Expr, Function, FunctionId, FunctionKind, LocalId, Program};
 
 use crate::fiber::{Fiber, Limits};
 use crate::image::{Entry, Externals, Flavor, Image, Memo, Pending, Source, Stop, Unit};
@@ -239,6 +239,10 @@ fn compute(image: &Image, memory: &mut Memory, tier: &mut Tier, limits: Limits, 
 fn unwind(image: &Image, fiber: &mut Fiber, mut cause: Cause) -> Option<Box<Failure>> {
     fiber.world.status = fiber.world.status_of(&cause, fiber.catches.len());
     let needed = match &cause {
+        Cause::Condition { kind: ConditionKind::Refinement, .. } if fiber.world.status == 400 => {
+            Some(Catching::Malformed)
+        }
+        Cause::Refused(_) => Some(Catching::Refusals),
         _ if fiber.world.status < 500 => Some(Catching::Refusals),
         Cause::Assertion { .. } => Some(Catching::Assertions),
         other => other.is_caught().then_some(Catching::Faults),

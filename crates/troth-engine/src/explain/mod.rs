@@ -14,7 +14,7 @@ use troth_syntax::Span;
 pub(crate) use cause::{brief, cause, contrast, excerpt, refusal};
 pub use recipe::shell_words;
 pub(crate) use recipe::{call, command, equation};
-pub(crate) use trace::move_name;
+pub(crate) use trace::{move_name, steps};
 
 use crate::Project;
 use crate::plan::{Job, Plan};
@@ -41,7 +41,7 @@ pub(crate) fn failure(
             row.stack = stack(plan.project, failure);
             if let (Some(sequence), Some((steps, others))) = (plan.program.sequence(function), arguments.split_last()) {
                 (row.input, row.original_input) = (argument_lines(plan.program, function, others), Vec::new());
-                let statements = trace::describe(plan.program, sequence, steps, &failure.outcomes, row);
+                let statements = trace::steps(plan.program, sequence, steps, &failure.outcomes, &[], row);
                 // A test does not compare real code with the model, so it would pass where a step differed.
                 let differs = job.lane.is_some() && failure.outcomes.len() < steps.list().len();
                 row.test =

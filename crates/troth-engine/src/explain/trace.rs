@@ -7,7 +7,7 @@ use troth_runtime::json::to_json;
 use troth_runtime::{Outcome, show};
 use troth_sema::program::{FunctionId, Move, Program, Sequence, SlotId, TypeId, Verb};
 
-use super::{call, named};
+use super::{call, equation, named};
 
 pub(crate) fn move_name(program: &Program, step: Move) -> String {
     match step {
@@ -17,18 +17,20 @@ pub(crate) fn move_name(program: &Program, step: Move) -> String {
     }
 }
 
-/// Adds the steps to the row, and gives the statements that take them.
-pub(super) fn describe(
+/// Adds the steps to the row, and gives the statements that take them. Those pin any `results` that are given.
+pub(crate) fn steps(
     program: &Program,
     sequence: &Sequence,
     steps: &Value,
     outcomes: &[Outcome],
+    results: &[Option<Value>],
     row: &mut Row,
 ) -> Vec<String> {
     let mut statements = Vec::new();
     for (index, value) in steps.list().iter().enumerate().take(outcomes.len() + 1) {
         let (kind, types) = (sequence.moves[value.variant() as usize], program[sequence.step].parts(value.variant()));
-        let step = Step { program, fields: value.fields(), types: &types, outcome: outcomes.get(index) };
+        let result = results.get(index).and_then(Option::as_ref);
+        let step = Step { program, fields: value.fields(), types: &types, outcome: outcomes.get(index), result };
         let (mut data, mut own) =
             (TraceStep { status: step.outcome.map(|outcome| outcome.status), ..TraceStep::default() }, Vec::new());
         let line = match kind {
@@ -49,6 +51,7 @@ struct Step<'a> {
     fields: &'a [Value],
     types: &'a [TypeId],
     outcome: Option<&'a Outcome>,
+    result: Option<&'a Value>,
 }
 
 impl Step<'_> {
@@ -63,7 +66,7 @@ impl Step<'_> {
     }
 
     fn act(&self, action: FunctionId, data: &mut TraceStep, statements: &mut Vec<String>) -> String {
-        let Step { program, fields, types, outcome } = *self;
+        let Step { program, fields, types, outcome, result } = *self;
         let (caller, arguments) = (&fields[0], fields[1].fields());
         (data.action, data.arguments) = (program[action].name.to_string(), named(program, action, arguments));
         data.caller = to_json(program, types[0], caller);
@@ -96,9 +99,10 @@ impl Step<'_> {
             line += &format!(", with {name} => {shown}");
         }
         let call = call(program, &program[action], arguments);
-        statements.push(match outcome {
-            Some(outcome) => format!("assert status({call}) == {}", outcome.status),
-            None => format!("assert status({call}) < 500"),
+        statements.push(match (outcome, result.filter(|_| program[action].result != TypeId::UNIT)) {
+            (_, Some(result)) => equation(program, &call, program[action].result, result),
+            (Some(outcome), _) => format!("assert status({call}) == {}", outcome.status),
+            (None, _) => format!("assert status({call}) < 500"),
         });
         line + &outcome
             .filter(|outcome| outcome.status != 200)

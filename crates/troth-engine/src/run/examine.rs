@@ -45,7 +45,7 @@ impl Runner<'_> {
             }
         }
         if let Some(check) = plan.subjects[job.subject].written.filter(|_| row.kind == Kind::Scenario) {
-            super::scenario::judge(&plan.program[check].steps, &mut row);
+            super::scenario::judge(plan.program, &plan.program[check], &mut row);
         }
         row
     }
@@ -80,7 +80,7 @@ impl Runner<'_> {
         match self.host.run(&mut self.machine, trial, &[[]], &mut tally) {
             Ok(()) => {
                 self.note_item_rules(trial, &mut tally);
-                tally.conclude(row, true, &self.pool.plan.project.sources);
+                self.conclude(trial, tally, true, row);
             }
             Err((_, stop)) => {
                 row.cases = 1;

@@ -83,6 +83,10 @@ impl Runner<'_> {
             if let Err(stop) = self.host.run_on_model(&mut self.machine, trial, &case, tally) {
                 return Explored::Broken(case, stop);
             }
+            // A rejected path hides every state that lies beyond it.
+            if tally.rejected > 0 {
+                return Explored::TooLarge;
+            }
             let world = &self.host.fibers[0].world;
             if let Some(starved) = world.starved {
                 let Some(longer) = with_one_more_reply(program, sequence, repertoire, &path, starved) else {
@@ -101,7 +105,13 @@ impl Runner<'_> {
     pub fn conclude(&self, trial: &Trial, mut tally: Tally, is_whole: bool, row: &mut Row) {
         let (program, mut counts) = (self.pool.plan.program, std::mem::take(&mut tally.moves));
         tally.conclude(row, is_whole, &self.pool.plan.project.sources);
-        let Some(sequence) = program.sequence(trial.function) else { return };
+        let Some(sequence) = program.sequence(trial.function) else {
+            if row.kind.is_claim() && row.status == Status::Pass && program.uses_state(trial.function) {
+                row.basis = Some(Basis::Tested);
+                row.notes.push("it took no steps, so it is about the state that it sets up alone".into());
+            }
+            return;
+        };
         counts.resize(sequence.moves.len(), [0; 2]);
         let count = |(&step, &[tried, succeeded]): (&Move, &[u64; 2])| ActionCount {
             action: explain::move_name(program, step),
@@ -169,6 +179,10 @@ fn judge(program: &Program, sequence: &Sequence, row: &mut Row) {
         row.notes
             .extend(idle.into_iter().chain(assumed.iter().map(|assumption| format!("it assumes that {assumption}"))));
         row.assumes.extend(assumed);
+        let is_left_out = |(step, it): (&Move, &ActionCount)| matches!(step, Move::Seed(_)) && it.succeeded < it.tried;
+        if sequence.moves.iter().zip(&row.actions).any(is_left_out) {
+            row.basis = row.basis.min(Some(Basis::Tested));
+        }
     } else if (row.kind, row.origin) == (Kind::Structural, Origin::Model) {
         row.by_construction = ["callers", "inputs", "transitions", "effects"].map(String::from).into();
     }

@@ -7,6 +7,7 @@ use troth_search::Verdict;
 use troth_sema::program::{FunctionId, FunctionKind, Program, Type, TypeId};
 use troth_solver::{Search, Solver};
 
+use super::play::Player;
 use crate::admission::Admission;
 use crate::explain;
 use crate::plan::Plan;
@@ -52,12 +53,14 @@ fn is_plain(program: &Program, id: FunctionId) -> bool {
 }
 
 impl<'h, 'p> Hunter<'h, 'p> {
-    /// Through the function itself, or else the first plain one that leads to it.
+    /// Through the function itself, or else the first plain one that leads to it, or the steps of an action that does.
     pub fn of(plan: &'p Plan<'p>, machine: &'h mut Machine<'p>, target: FunctionId) -> Option<Hunter<'h, 'p>> {
         let program = plan.program;
         let leads_there = |&id: &FunctionId| id == target || program.reached_from([id]).contains(&target);
         let mut plain = [target].into_iter().chain(program.function_ids()).filter(|&id| is_plain(program, id));
-        let function = plain.find(leads_there)?;
+        let of_actions = program.state.sequences.iter().filter_map(|it| it.subject.map(|action| (action, it.function)));
+        let through_action = || of_actions.filter(|(action, _)| leads_there(action)).min_by_key(|it| it.0 != target);
+        let function = plain.find(leads_there).or_else(|| Some(through_action()?.1))?;
         let supply = Supply::new(machine, plan, function).ok()?;
         Some(Hunter { plan, machine, function, supply })
     }
@@ -82,6 +85,9 @@ impl<'h, 'p> Hunter<'h, 'p> {
             (true, true) => return Search::Found(arguments),
             (true, false) => {}
             (false, true) if !is_blind && supply.generator.obstacle().is_none() => return Search::Impossible,
+            (false, _) if plan.program.sequence(*function).is_some() => {
+                return Search::Unknown("no generated sequence of actions shows it".into());
+            }
             (false, _) => match plan.prover.z3().map(|z3| ask(&mut z3.solver())) {
                 Some(Search::Found(found)) => {
                     let is_admitted = Admission::to(machine, *function).accepts(machine, &found);
@@ -105,17 +111,31 @@ impl<'h, 'p> Hunter<'h, 'p> {
         Search::Found(supply.generator.shrink(machine, arguments, &mut judge).arguments)
     }
 
-    /// A test that pins what the model does with these arguments.
-    pub fn sample(&mut self, arguments: &[Value], title: &str) -> Sample {
+    /// A test that pins what the model does with these arguments, or why there is none.
+    pub fn sample(&mut self, arguments: &[Value], title: &str) -> Result<Sample, String> {
+        let (program, function) = (self.plan.program, &self.plan.program[self.function]);
+        let body = match program.sequence(self.function) {
+            Some(sequence) => {
+                let statements = Player::new(self.machine, sequence).pin(self.machine, &arguments[0]);
+                format!("\n  {}\n", statements.ok_or("its steps hit a limit")?.join("\n  "))
+            }
+            None => format!(" {} ", self.assertion(arguments)),
+        };
+        if body.contains(show::REDACTED) {
+            return Err("its test holds a `Secret`, so it is not shown".into());
+        }
+        let test = format!("test {} {{{body}}}", show::quoted(&format!("{}: {title}", function.name)));
+        Ok(Sample { arguments: explain::named(program, self.function, arguments), test })
+    }
+
+    fn assertion(&mut self, arguments: &[Value]) -> String {
         let (program, function) = (self.plan.program, &self.plan.program[self.function]);
         let entry = self.machine.function(self.function, Flavor::default());
         let call = explain::call(program, function, arguments);
-        let assertion = match Ending::from(self.machine.evaluate(entry, arguments)) {
+        match Ending::from(self.machine.evaluate(entry, arguments)) {
             Ending::Gives(_) if function.result == TypeId::UNIT => format!("assert not faults({call})"),
             Ending::Gives(value) => explain::equation(program, &call, function.result, &value),
             Ending::Faults | Ending::Unseen => format!("assert faults({call})"),
-        };
-        let test = format!("test {} {{ {assertion} }}", show::quoted(&format!("{}: {title}", function.name)));
-        Sample { arguments: explain::named(program, self.function, arguments), test }
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! How good the checks are.
 //!
 //! `chart` says where probes go, and `survey` gathers what they saw in a run. The rest read that. `hunt` looks for
-//! the input that a missing test needs.
+//! the input that a missing test needs, and `play` takes the steps of one about actions.
 
 mod assurance;
 mod chart;
@@ -10,6 +10,7 @@ mod formula;
 mod hunt;
 mod mcdc;
 mod mutation;
+mod play;
 mod survey;
 
 use troth_evidence::strength::Site;

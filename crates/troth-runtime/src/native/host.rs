@@ -245,9 +245,12 @@ pub(super) unsafe extern "C" fn look_at(shared: *mut Shared, slot: *mut Value, w
     let (view, slot) = unsafe { (&mut (*shared).view, &mut *slot) };
     let (items, count, is_wanted, is_own) = match slot {
         Value::Bytes(bytes) => (bytes.as_ptr(), bytes.len(), wants_bytes != 0, false),
-        Value::List(list) => match (std::rc::Rc::strong_count(list) == 1, &**list) {
-            (is_own, List::Words(words)) => (words.as_ptr().cast(), words.len(), wants_bytes == 0, is_own),
-            (_, values) => (ptr::null(), values.len(), false, false),
+        Value::List(list) => match std::rc::Rc::get_mut(list) {
+            Some(List::Words(words)) => (words.as_mut_ptr().cast_const().cast(), words.len(), wants_bytes == 0, true),
+            _ => match &**list {
+                List::Words(words) => (words.as_ptr().cast(), words.len(), wants_bytes == 0, false),
+                values => (ptr::null(), values.len(), false, false),
+            },
         },
         _ => (ptr::null(), 0, false, false),
     };

@@ -243,6 +243,11 @@ impl World {
                     *fault = Fault::other("a fault whose message holds a secret");
                 }
             }
+            Cause::Refused(refusal) => {
+                if matches!(refusal, Refusal::Missing(_, key) | Refusal::Taken(_, key) if !is_safe(key)) {
+                    *refusal = Refusal::ByHand(refusal.status());
+                }
+            }
             _ => {}
         }
     }

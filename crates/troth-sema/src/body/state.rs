@@ -4,9 +4,9 @@ use troth_syntax::Span;
 use troth_syntax::tree::{self, Directive, ExprKind as Written, Name, Resource};
 
 use super::call::{Argument, Call, Callee, waiting};
-use super::{Body, Exit, broken, node, unit};
+use super::{Body, Exit, broken, node, preceded, take, unit};
 use crate::declare::{OPTION, SECRET, Sort};
-use crate::program::{Catching, Expr, ExprKind, Function, FunctionKind, Mocking, SlotId, StateOp, TypeId};
+use crate::program::{Catching, Expr, ExprKind, Function, FunctionKind, Literal, Mocking, SlotId, StateOp, TypeId};
 use crate::types::{ERROR, Head};
 
 const STORE_METHODS: [&str; 5] = ["get", "all", "insert", "update", "delete"];
@@ -279,10 +279,26 @@ impl<'a> Body<'a, '_> {
     }
 
     pub(super) fn status(&mut self, call: &'a tree::Expr<'a>, span: Span) -> Expr {
-        let call = self.framed("`status`", Exit::Forbidden, |body| body.infer(call, None));
+        let mut call = self.framed("`status`", Exit::Forbidden, |body| body.infer(call, None));
         if !matches!(call.kind, ExprKind::Call { .. }) && !self.is_broken(call.ty) {
             self.error("type-mismatch", call.span, "`status` takes a call of an action");
         }
-        state(StateOp::Status(Catching::Faults), vec![call], TypeId::INT, span)
+        let caught = |catching, operand| state(StateOp::Status(catching), vec![operand], TypeId::INT, span);
+        let ExprKind::Call { function, arguments } = &mut call.kind else { return caught(Catching::Faults, call) };
+        let callee = self.context[self.calls[function.0 as usize].declaration].function();
+        if callee.is_none_or(|callee| !callee.is_action) {
+            return caught(Catching::Faults, call);
+        }
+        // A mistake in an argument is the check's own, unless it only makes the request malformed.
+        let (mut statements, mut attempt) = (Vec::new(), Vec::new());
+        let answer = self.hold(node(ExprKind::Literal(Literal::Int(400)), TypeId::INT, span), &mut statements);
+        for argument in arguments.iter_mut().filter(|it| !matches!(it.kind, ExprKind::Literal(_))) {
+            let local = self.hold(take(argument), &mut attempt);
+            *argument = self.read(local, argument.span);
+        }
+        let (place, value) = (self.read(answer, span).into(), caught(Catching::Faults, call).into());
+        attempt.push(node(ExprKind::Assign { place, value }, TypeId::UNIT, span));
+        self.hold(caught(Catching::Malformed, node(ExprKind::Block(attempt), TypeId::UNIT, span)), &mut statements);
+        preceded(statements, self.read(answer, span))
     }
 }

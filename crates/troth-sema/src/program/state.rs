@@ -131,7 +131,9 @@ pub enum Mocking {
 /// Which failures become a status. Each takes in those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Catching {
-    /// Those below 500.
+    /// A value that is outside its type.
+    Malformed,
+    /// Those below 500, and any that an action chose.
     Refusals,
     Faults,
     Assertions,

@@ -19,7 +19,8 @@ pub const SUPPORT: Support = Support {
 const WORKER: WorkerFiles = worker_files!("python":
     "main.py", "probe.py", "troth_worker/context.py", "troth_worker/coverage.py",
     "troth_worker/__init__.py", "troth_worker/arguments.py", "troth_worker/calls.py",
-    "troth_worker/clock.py", "troth_worker/hints.py", "troth_worker/loading.py", "troth_worker/problems.py",
+    "troth_worker/clock.py", "troth_worker/hints.py", "troth_worker/loading.py", "troth_worker/logs.py",
+    "troth_worker/problems.py",
     "troth_worker/results.py", "troth_worker/scalars.py", "troth_worker/serve.py", "troth_worker/slots.py",
     "troth_worker/spec.py", "troth_worker/wire.py"
 );
@@ -47,7 +48,9 @@ fn build(job: &Job) -> Result<Launch, String> {
     };
     let mut environment = vec![("PYTHONHASHSEED", "0".into()), ("PYTHONUTF8", "1".into())];
     environment.push(("PYTHONUSERBASE", user_base.into()));
-    environment.extend(job.settings.overhears.then(|| ("PYTHONUNBUFFERED", "1".into())));
+    if job.settings.overhears {
+        environment.extend(["PYTHONUNBUFFERED", "TROTH_OVERHEARS"].map(|name| (name, "1".into())));
+    }
     environment.extend(import_path.map(|paths| ("PYTHONPATH", paths)));
     let mut launch = Launch::new(interpreter.clone(), vec!["-B".into(), build.folder.join("main.py").into()], build);
     // The user base is only a name for where packages are; the rest of it (~/.local) stays closed.

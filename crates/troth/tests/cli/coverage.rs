@@ -109,7 +109,8 @@ property \"p\" (n: Int in 0..=9 where is_even(n)) { assert n < 9 }";
 fn assurance_follows_markdown_links_to_real_results() {
     let page = "### Requirement 1: Gold is free [MUST]
 **Implementation:** `a.troth::fee`
-**Tests:** `a.troth::gold`
+**Tests:** `a.troth::gold`,
+`a.troth::gold` again
 ```
 ### Requirement 1: only an example
 ```
@@ -130,7 +131,8 @@ fn assurance_follows_markdown_links_to_real_results() {
         .reports(found(json!({"id": "001-fees/3", "status": "NOT_APPLICABLE"})));
     folder.replace("a.troth", "== \"free\"", "== \"paid\"");
     folder.troth("assurance").exits(1).reports(found(json!({"id": "001-fees/1", "status": "FAIL"})));
-    for (link, broken) in [("::fee", "::fees"), ("::gold", "::gol"), ("::charge", "::charg"), ("`old.py`", "`new.py`")]
+    for (link, broken) in
+        [("::fee", "::fees"), ("::gold` again", "::gol`"), ("::charge", "::charg"), ("`old.py`", "`new.py`")]
     {
         folder.write(name, page.replace(link, broken));
         folder.troth("assurance").exits(2).reports(json!({"diagnostics": {"any": {"code": "broken-link"}}}));

@@ -121,3 +121,28 @@ fn the_gate_can_ask_for_scores() {
     folder.write("a.troth", GRADE.to_owned() + claim);
     folder.troth("gate").exits(0);
 }
+
+#[test]
+fn the_offered_steps_kill_the_survivors_in_an_action() {
+    let spec = r#"
+type Purse { id: Bool, coins: Int in 0..=9 }
+store Purses: Purse by id
+event Spent { coins: Int }
+action spend(id: Bool, coins: Int in 1..=9) -> Int reads Purses updates Purses emits Spent {
+  if Purses[id].coins < coins { reject 402 }
+  Purses.update(Purse { id, coins: Purses[id].coins - coins })
+  emit Spent { coins }
+  coins * 2
+}
+test "too few" { given Purses { id: true, coins: 1 }; assert status(spend(true, 5)) != 200 }
+"#;
+    let folder = Folder::with(&[("a.troth", spec)]);
+    let survivors = mutants(&folder.troth("test --mutate").exits(0), "survived");
+    assert!(survivors.iter().any(|mutant| mutant["replacement"] == "reject 403"));
+    let tests: Vec<_> = survivors.iter().map(|mutant| mutant["test"].as_str().unwrap()).collect();
+    let offered = folder.troth("mcdc").report["mcdc"]["decisions"][0]["conditions"][0]["missing"][0]["test"].clone();
+    folder.write("a.troth", spec.to_owned() + offered.as_str().unwrap());
+    folder.troth("mcdc --strict").exits(0);
+    folder.write("a.troth", spec.to_owned() + &tests.join("\n"));
+    folder.troth("test --mutate --strict").exits(0).reports(json!({"mutation": {"survived": 0}}));
+}

@@ -68,6 +68,7 @@ impl digits { python "pay.py:digits" }"#;
     Folder::with(&[("a.troth", spec), ("pay.py", &code("pass"))]).troth("test").exits(0);
     let leaks = [
         ("print('card', card)", "what it prints"),
+        ("import logging; logging.getLogger('app').debug('card %s', card)", "what it prints"),
         ("shop.log(f'card {card}')", "`log`"),
         ("shop.emit_charged({'note': card})", "`emit_Charged`"),
         ("return card", "its result"),

@@ -124,7 +124,7 @@ impl<'p> Link<'p> {
         if errand.is_structural && errand.model_succeeds {
             garble(service, &request)?;
         }
-        let response = service.send(&request)?;
+        let mut response = service.send(&request)?;
         let before = errand.world.detached();
         let unseen = self.inspect(service, machine, action, &mut errand.world, response.status == 200)?;
         for &slot in &unseen {
@@ -145,6 +145,10 @@ impl<'p> Link<'p> {
                 return Err(broke(leak(&format!("`{}`", program[slot].name))));
             }
         }
+        // A server's error is a fault, unless the model rejects the call with that very status.
+        if response.status >= 500 && (errand.model_succeeds || model.status != response.status) {
+            response.status = 500;
+        }
         self.read_response(machine, action, &response, texts)
     }
 
@@ -155,14 +159,18 @@ impl<'p> Link<'p> {
         response: &Response,
         texts: &Texts,
     ) -> Result<Ending, Ending> {
-        let (program, Response { status, body }) = (machine.program(), response);
+        let (program, Response { status, headers, body }) = (machine.program(), response);
         let ty = program[action].result;
         let result =
             serde_json::from_str(body).ok().and_then(|json| from_json(program, ty, &json)).filter(|_| *status == 200);
         let is_handed_back = result.as_ref().is_some_and(|result| {
             Texts::of(program, [(ty, result)]).secret.iter().any(|own| texts.secret.contains(own))
         });
-        if texts.show_in(body) && !is_handed_back {
+        let is_shown = match &result {
+            Some(result) if is_handed_back => texts.show_within(program, ty, result),
+            _ => texts.show_in(body),
+        };
+        if is_shown || texts.show_in(headers) {
             return Err(broke(leak("its response")));
         }
         let mut excerpt = body.clone();

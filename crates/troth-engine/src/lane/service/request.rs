@@ -23,6 +23,7 @@ pub(super) struct Request {
 pub(super) struct Response {
     /// As a spec counts them: any success is 200, and 422 is 400.
     pub status: u16,
+    pub headers: String,
     pub body: String,
 }
 
@@ -112,7 +113,8 @@ impl Service<'_> {
                 422 => 400,
                 other => other,
             };
-            Ok(Response { status, body: String::from_utf8_lossy(&response.body_mut().read_to_vec()?).into() })
+            let headers = format!("{:?}", response.headers());
+            Ok(Response { status, headers, body: String::from_utf8_lossy(&response.body_mut().read_to_vec()?).into() })
         });
         received.map_err(|cause| match cause {
             ureq::Error::Timeout(_) => Ending::Answer(Answer::Hung(

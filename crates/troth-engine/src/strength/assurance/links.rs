@@ -41,7 +41,7 @@ impl<'a> Links<'a> {
             }
             None => {
                 matches!(subject.kind, Kind::Contract | Kind::Conformance)
-                    && subject.function.is_some_and(|function| functions.contains(&function))
+                    && subject.function.is_some_and(|function| functions.contains(&program.subject(function)))
             }
         })
     }

@@ -35,7 +35,11 @@ pub(super) fn read(path: &Path) -> Result<Vec<Written>, Diagnostic> {
     let whole = crate::project::absolute(path);
     let owner = if path.ends_with("spec.md") { whole.parent().and_then(Path::file_name) } else { path.file_stem() };
     let (mut found, mut is_code) = (Vec::<Written>::new(), false);
+    // The label of a field whose links may go on below.
+    let mut open = None::<String>;
     for (line, text) in (1..).zip(text.lines().map(str::trim)) {
+        let goes_on = (text.contains('`') || text.contains("::")) && !text.starts_with("```");
+        let continued = open.take().filter(|_| goes_on).map(|label| (label, text));
         is_code ^= text.starts_with("```") || text.starts_with("~~~");
         let invalid = |message: String| Diagnostic {
             line: Some(line),
@@ -59,7 +63,7 @@ pub(super) fn read(path: &Path) -> Result<Vec<Written>, Diagnostic> {
             let (text, strength, file) = (title.trim().into(), strength.to_lowercase(), path.display().to_string());
             let (implementation, tests, corpus) = Default::default();
             found.push(Written { id, strength, text, file, line, is_planned: false, implementation, tests, corpus });
-        } else if let (Some(requirement), Some((label, rest))) = (found.last_mut(), field(text)) {
+        } else if let (Some(requirement), Some((label, rest))) = (found.last_mut(), field(text).or(continued)) {
             let list = match label.as_str() {
                 "implementation" => &mut requirement.implementation,
                 "tests" | "test" => &mut requirement.tests,
@@ -68,6 +72,7 @@ pub(super) fn read(path: &Path) -> Result<Vec<Written>, Diagnostic> {
             };
             list.extend(links(rest, line));
             requirement.is_planned |= label == "implementation" && rest.contains("(planned)");
+            open = Some(label);
         }
     }
     Ok(found)
@@ -92,6 +97,7 @@ fn links(text: &str, line: u32) -> Vec<Link> {
     let entries: Vec<_> =
         if text.contains('`') { text.split('`').skip(1).step_by(2).collect() } else { text.split(',').collect() };
     let link = |entry: &str| {
+        let entry = entry.strip_prefix("- ").unwrap_or(entry);
         let (path, name) = entry.split_once("::").map_or((entry, None), |(path, name)| (path, Some(name.into())));
         Link { path: path.into(), name, line }
     };

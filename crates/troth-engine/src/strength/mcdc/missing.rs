@@ -29,8 +29,10 @@ pub(super) fn explain<'p>(
                 let span = decision.formula.conditions[condition].span;
                 let Site { line, column, .. } = plan.project.site(span);
                 let title = format!("{} is {value} at {line}:{column}", excerpt(plan.project, span));
-                let Sample { arguments, test } = hunter.sample(&arguments, &title);
-                Missing { input: Some(arguments), test: Some(test), ..nothing }
+                match hunter.sample(&arguments, &title) {
+                    Ok(Sample { arguments, test }) => Missing { input: Some(arguments), test: Some(test), ..nothing },
+                    Err(reason) => Missing { reason: Some(reason), ..nothing },
+                }
             }
             Search::Impossible if hunter.function == decision.function => {
                 status = Independence::Impossible;

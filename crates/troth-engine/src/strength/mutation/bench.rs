@@ -10,6 +10,7 @@ use troth_solver::{Comparison, Search, Solver};
 use crate::plan::Plan;
 use crate::run::{DRAWS_PER_CASE, Supply, Tally};
 use crate::strength::hunt::{Ending, Hunter};
+use crate::strength::play::Player;
 
 /// A mutant has run away once it takes so many times the model's own steps, and at least the floor.
 const SLOWDOWN: u64 = 20;
@@ -135,6 +136,8 @@ impl<'p> Bench<'p> {
         let Bench { original, mutated, stopwatch, scratch, .. } = self;
         let mut hunter = Hunter::of(plan, original, target).expect("it was made above");
         let function = hunter.function;
+        let players =
+            plan.program.sequence(function).map(|it| (Player::new(hunter.machine, it), Player::new(mutated, it)));
         let compare = |solver: &mut Solver| {
             let scratch = scratch.get_or_insert_with(|| plan.program.clone());
             patches.iter().for_each(|(id, patch)| scratch.functions[id.0 as usize].clone_from(patch));
@@ -148,6 +151,10 @@ impl<'p> Bench<'p> {
         };
         let search = mutated.patched(patches, |mutated| {
             let differs = |original: &mut Machine, arguments: &[Value]| {
+                if let Some((ours, theirs)) = &players {
+                    let (expected, actual) = (ours.play(original, &arguments[0])?, theirs.play(mutated, &arguments[0]));
+                    return Some(actual.is_none_or(|actual| actual.differs_from(&expected, plan.program)));
+                }
                 let expected = Ending::from(original.evaluate(entries.original, arguments));
                 let mut actual = || Ending::from(stopwatch.run(original, mutated, entries, arguments));
                 (expected != Ending::Unseen).then(|| actual() != expected)
@@ -155,7 +162,7 @@ impl<'p> Bench<'p> {
             hunter.find(differs, compare)
         });
         match search {
-            Search::Found(arguments) => Ok(hunter.sample(&arguments, title)),
+            Search::Found(arguments) => hunter.sample(&arguments, title).map_err(Some),
             Search::Impossible if function == target && patches.len() == 1 => Err(None),
             Search::Impossible => Err(Some(format!("no input of `{}` shows it", plan.name_of(function)))),
             Search::Unknown(reason) => Err(Some(reason)),

@@ -3,7 +3,7 @@
 use troth_library::{Decimal, Text};
 use troth_runtime::{Watchlist, show};
 use troth_sema::program::{
-    BinaryOp, EnumKind, Expr, ExprKind, Function, Literal, Pattern, Program, Rule, Type, TypeId, UnaryOp,
+    BinaryOp, EnumKind, Expr, ExprKind, Function, Literal, Pattern, Program, Rule, StateOp, Type, TypeId, UnaryOp,
 };
 use troth_syntax::{Sources, Span};
 
@@ -146,6 +146,11 @@ impl Editor<'_> {
                 } else if let Some(span) = self.between(value.span, low.span, "in") {
                     self.add(Change::Negate, span, "not in");
                 }
+            }
+            &ExprKind::State { op: StateOp::Reject(status), .. } => {
+                let other = if status == 599 { status - 1 } else { status + 1 };
+                let kind = ExprKind::State { op: StateOp::Reject(other), arguments: Vec::new() };
+                self.add(Change::Become(kind), expr.span, format!("reject {other}"));
             }
             ExprKind::ForRange { low, high, inclusive, .. } => self.range_end(low, high, *inclusive),
             ExprKind::Construct { variant, fields } if fields.is_empty() => self.variant(expr, *variant),

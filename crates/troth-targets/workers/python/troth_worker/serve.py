@@ -32,6 +32,10 @@ class Worker:
             from .coverage import start
 
             start()
+        if "TROTH_OVERHEARS" in os.environ:
+            from .logs import overhear
+
+            overhear()
         loading.start(request["root"], request["folder"], request["paths"])
         setup = calls.hook(request["setup"])
         if setup:
