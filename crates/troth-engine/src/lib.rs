@@ -5,6 +5,7 @@
 //! claim the status of its evidence. `audit` makes proof records, diffs and rulings of all that. `emission`
 //! writes the model in other languages, and `fed` grades outputs from elsewhere.
 //! `strength` measures how good the checks are, and `changed` narrows a run to what a change concerns.
+//! `shard` narrows it to one machine's share, and `overview` describes the specs for a reader.
 
 mod admission;
 mod audit;
@@ -17,11 +18,13 @@ mod fed;
 mod lane;
 mod options;
 mod outline;
+mod overview;
 mod plan;
 mod program;
 mod project;
 mod prover;
 mod run;
+mod shard;
 mod strength;
 
 use troth_evidence::Report;
@@ -35,8 +38,9 @@ pub use event::{Event, Observer};
 pub use explain::shell_words;
 pub use fed::Results;
 pub use options::{Options, Targets};
+pub use overview::Overview;
 pub use program::{Called, call};
-pub use project::{Config, Project, relative};
+pub use project::{Config, Draft, Project, absolute, folders, is_spec, placed, read_spec, relative};
 pub use run::with_deep_stack;
 pub use strength::Requirements;
 pub use troth_sema::program::Language;
@@ -53,7 +57,10 @@ fn carry_out(plan: &plan::Plan, observer: Observer) -> Report {
     let mut report = Report::new(rows, plan.project.warnings.clone());
     plan.prover.describe(&mut report);
     plan.changed.iter().for_each(|changed| changed.annotate(&mut report));
-    changed::Recent::update(plan.project, &report);
+    if !plan.options.is_preview {
+        changed::Recent::update(plan.project, &report);
+    }
+    report.specs = plan.project.fingerprints();
     report.notes.extend(plan.lanes.iter().filter_map(lane::Lane::warning));
     report
 }

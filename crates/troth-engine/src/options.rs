@@ -36,6 +36,8 @@ pub struct Options {
     /// Takes none of the solver's answers from disk.
     pub distrusts_cache: bool,
     pub saved_queries: Option<PathBuf>,
+    /// The text may be unsaved, so nothing is kept of what it shows.
+    pub is_preview: bool,
 }
 
 impl Options {

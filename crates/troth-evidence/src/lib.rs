@@ -8,6 +8,7 @@ pub mod policy;
 pub mod record;
 mod report;
 mod row;
+pub mod shard;
 pub mod signature;
 mod status;
 pub mod store;

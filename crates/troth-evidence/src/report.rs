@@ -3,10 +3,13 @@
 use std::fmt::Display;
 use std::path::Path;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
-use crate::{Basis, Row, Status};
+use crate::shard::Part;
+use crate::strength::{Coverage, Mutation};
+use crate::{Basis, Row, Status, store};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Report {
@@ -17,6 +20,9 @@ pub struct Report {
     /// What concerns the whole run, such as a sandbox that is not in force.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// Each spec that was loaded, by its name in the rows, and a hash that tells whether it is still the same.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub specs: Map<String, Json>,
     /// What a command adds, each under its own key.
     #[serde(flatten)]
     pub sections: Map<String, Json>,
@@ -36,7 +42,53 @@ impl Report {
 
     pub fn new(checks: Vec<Row>, diagnostics: Vec<Diagnostic>) -> Report {
         let summary = Summary::of(&checks);
-        Report { format: Report::FORMAT.into(), checks, diagnostics, summary, notes: Vec::new(), sections: Map::new() }
+        let (notes, specs, sections) = Default::default();
+        Report { format: Report::FORMAT.into(), checks, diagnostics, summary, notes, specs, sections }
+    }
+
+    /// One that `--json` printed.
+    pub fn read(path: &Path) -> Result<Report, Diagnostic> {
+        let text = store::read_text(path).map_err(|cause| Diagnostic::unreadable(path, cause))?;
+        let invalid = |cause: String| {
+            let error = Diagnostic::error("invalid-report", format!("it is not a report: {cause}")).in_file(path);
+            error.with_help("save one with `troth test --json > report.json`")
+        };
+        let report: Report = serde_json::from_str(&text).map_err(|cause| invalid(cause.to_string()))?;
+        store::require_version(path, Some(&report.format), Report::FORMAT)?;
+        if report.format != Report::FORMAT {
+            return Err(invalid(format!("its format is {}", report.format)));
+        }
+        for key in ["mutation", "coverage", "shard"].into_iter().filter(|key| report.sections.contains_key(*key)) {
+            let is_whole = match key {
+                "mutation" => report.mutation().is_some(),
+                "coverage" => report.coverage().is_some(),
+                _ => report.part().is_some(),
+            };
+            is_whole.then_some(()).ok_or_else(|| invalid(format!("its `{key}` is damaged")))?;
+        }
+        Ok(Report { summary: Summary::of(&report.checks), ..report })
+    }
+
+    fn section<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+        T::deserialize(self.sections.get(key)?).ok()
+    }
+
+    pub fn mutation(&self) -> Option<Mutation> {
+        self.section("mutation")
+    }
+
+    pub fn coverage(&self) -> Option<Coverage> {
+        self.section("coverage")
+    }
+
+    /// Where this is the report of one shard.
+    pub fn part(&self) -> Option<Part> {
+        self.section("shard")
+    }
+
+    fn has_weak_checks(&self) -> bool {
+        self.mutation().is_some_and(|mutation| mutation.survived > 0)
+            || self.coverage().is_some_and(|coverage| coverage.shares().any(|(_, share)| !share.gaps.is_empty()))
     }
 
     pub fn add_section(&mut self, key: &str, section: &impl Serialize) {
@@ -51,6 +103,9 @@ impl Report {
     pub fn exit(&self, strict: bool) -> Exit {
         match self.checks.iter().map(|row| row.status).max() {
             _ if self.has_errors() => Exit::Invalid,
+            _ if strict && self.has_weak_checks() => Exit::Red,
+            // The other shards have them all.
+            None | Some(Status::NotApplicable) if self.part().is_some_and(|part| part.checks > 0) => Exit::Clean,
             None | Some(Status::NotApplicable) => Exit::NothingToCheck,
             Some(worst) if worst.is_red() || (strict && worst == Status::Unverified) => Exit::Red,
             Some(_) => Exit::Clean,
@@ -92,7 +147,7 @@ impl Summary {
 }
 
 /// A mistake in a spec, in `troth.toml` or on the command line.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Diagnostic {
     pub severity: String,

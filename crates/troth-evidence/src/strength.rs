@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Basis, Inputs, Kind, Status};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Site {
     pub file: String,
     pub line: u32,
@@ -21,7 +21,7 @@ pub struct Sample {
     pub test: String,
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Mutation {
     pub killed: usize,
     pub timed_out: usize,
@@ -33,7 +33,7 @@ pub struct Mutation {
     pub mutants: Vec<Mutant>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Fate {
     Killed,
@@ -44,7 +44,7 @@ pub enum Fate {
     Dismissed,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Mutant {
     pub function: String,
     #[serde(flatten)]
@@ -56,7 +56,7 @@ pub struct Mutant {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub killed_by: Option<String>,
     /// For one that was not caught: the changed lines, each after `- ` or `+ `.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub diff: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub killing_input: Option<Inputs>,
@@ -155,7 +155,7 @@ pub struct Missing {
     pub reason: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Coverage {
     pub goals: Share,
     pub requirements: Share,
@@ -172,7 +172,6 @@ pub struct Coverage {
     /// A percentage of all but the lines and branches.
     pub overall: Option<f64>,
     /// Of specs, then of bound code.
-    #[serde(skip)]
     pub files: Vec<FileCoverage>,
 }
 
@@ -202,14 +201,14 @@ impl Coverage {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Share {
     pub covered: usize,
     pub total: usize,
     pub gaps: Vec<Gap>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Gap {
     pub name: String,
     pub file: String,
@@ -227,12 +226,13 @@ impl Share {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct FileCoverage {
     pub file: String,
     /// How often each line that has code ran.
     pub lines: BTreeMap<u32, u64>,
     /// Each place with more than one way on, in order.
+    #[serde(skip)]
     pub forks: Vec<Fork>,
 }
 

@@ -66,3 +66,7 @@ pub fn columns(indent: &str, lines: &[Vec<(Style, String)>]) -> String {
     };
     lines.iter().map(line).collect()
 }
+
+pub fn plain(painted: &str) -> String {
+    anstream::adapter::strip_str(painted).to_string()
+}

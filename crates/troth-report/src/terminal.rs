@@ -115,7 +115,7 @@ pub fn headline(row: &Row) -> String {
     format!("{status} {} {name} on {}  {place}", row.kind.name(), target(row))
 }
 
-fn details(row: &Row) -> String {
+pub(crate) fn details(row: &Row) -> String {
     let mut out: String =
         row.message.iter().flat_map(|text| text.lines()).map(|line| format!("  {}\n", safe(line))).collect();
     let is_deep = row.stack.len() > 1 || row.stack.first().is_some_and(|place| place.line != row.line);
@@ -160,7 +160,7 @@ pub fn summary(summary: &Summary, took: Duration) -> String {
 }
 
 /// `in_full` shows how many are proved, tested and unverified even where none is.
-fn counts(summary: &Summary, in_full: bool) -> String {
+pub fn counts(summary: &Summary, in_full: bool) -> String {
     let parts = [
         (summary.failed, "failed", BAD, false),
         (summary.blocked, "blocked", BAD, false),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use troth_syntax::{Arena, Diagnostic, Sources};
+use troth_syntax::{Arena, Diagnostic, Sources, Span};
 
 use crate::declare::Context;
 use crate::export::Exporter;
@@ -17,6 +17,17 @@ pub struct Compilation {
     pub diagnostics: Vec<Diagnostic>,
     /// `None` when any diagnostic is an error.
     pub program: Option<Program>,
+    /// As far as checking got. Some come twice, and some are at code that lowering made of other syntax.
+    pub mentions: Vec<Mention>,
+}
+
+/// A use of a name, for an editor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Mention {
+    pub at: Span,
+    pub definition: Span,
+    /// It labels a field of a record or pattern, where it may stand for a variable too.
+    pub is_label: bool,
 }
 
 /// Compiles `roots` and the files that they import. The deepest specs that the parser allows need a 256 MB stack.
@@ -40,11 +51,11 @@ pub fn compile_filled(
     let files = load(&mut context, roots, project_root, read);
     project::parse_fills(&mut context, fills);
     let program = analyse(&mut context, &files, fills).filter(|_| !context.has_errors());
-    let Context { sources, mut diagnostics, .. } = context;
+    let Context { sources, mut diagnostics, mentions, .. } = context;
     // Aliases and fixtures are checked at each use, so their mistakes are found more than once.
     diagnostics.sort_by_key(|diagnostic| (diagnostic.span, diagnostic.code));
     diagnostics.dedup_by_key(|diagnostic| (diagnostic.span, diagnostic.code));
-    Compilation { sources, diagnostics, program }
+    Compilation { sources, diagnostics, program, mentions }
 }
 
 /// Stops early where an error may have hidden declarations, since what followed would be its echoes.

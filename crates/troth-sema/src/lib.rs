@@ -13,5 +13,5 @@ pub mod program;
 mod project;
 mod types;
 
-pub use compile::{Compilation, compile, compile_filled};
+pub use compile::{Compilation, Mention, compile, compile_filled};
 pub use project::{slug, stable_hash};

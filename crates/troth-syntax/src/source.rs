@@ -33,7 +33,7 @@ pub struct Position {
     pub column: u32,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct SourceFile {
     /// As reports show it, and as it opens from the current folder. `None` for the library's own code.
     pub path: Option<PathBuf>,
@@ -53,7 +53,7 @@ impl SourceFile {
         Position { line, column: before.chars().count() as u32 + 1 }
     }
 
-    fn line_starts(&self) -> &[u32] {
+    pub fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
             let after_newlines = self.text.match_indices('\n').map(|(at, _)| at as u32 + 1);
             std::iter::once(0).chain(after_newlines).collect()
@@ -62,7 +62,7 @@ impl SourceFile {
 }
 
 /// Every file of one compilation.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Sources {
     files: Vec<SourceFile>,
 }
@@ -75,6 +75,10 @@ impl Sources {
         }
         self.files.push(SourceFile { path, text, line_starts: OnceLock::new() });
         FileId(self.files.len() as u32 - 1)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (FileId, &SourceFile)> {
+        (0..).map(FileId).zip(&self.files)
     }
 
     pub fn text(&self, span: Span) -> &str {

@@ -4,6 +4,8 @@ mod commands;
 mod measures;
 mod output;
 mod recorded;
+mod reports;
+mod saves;
 mod selection;
 mod signing;
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use troth_engine::Audit;
-use troth_evidence::{Diagnostic, Exit, store};
+use troth_evidence::{Diagnostic, store};
 use troth_report::{lcov, strength};
 
 use crate::commands::watched;
@@ -42,24 +42,19 @@ impl Measures {
         is_strict: bool,
         is_verbose: bool,
     ) -> Result<(), Diagnostic> {
-        let mut has_gaps = false;
         if self.covers() {
             let coverage = audit.coverage(&output.report);
             if let Some(path) = &self.lcov {
                 let written = store::write(path, lcov::tracefile(&coverage.files).as_bytes());
                 written.map_err(|cause| Diagnostic::unwritable(path, cause))?;
             }
-            has_gaps |= coverage.shares().any(|(_, share)| !share.gaps.is_empty());
             output.add("coverage", &coverage, strength::coverage(&coverage, is_verbose));
         }
         if self.mutate && output.allows_a_score() {
             let mutation = watched(|observer| audit.mutate(!self.no_killing_inputs, observer));
-            has_gaps |= mutation.survived > 0;
             output.add("mutation", &mutation, strength::mutation(&mutation, is_verbose));
         }
-        if has_gaps && is_strict {
-            output.exit = Exit::Red;
-        }
+        output.exit = output.report.exit(is_strict);
         Ok(())
     }
 }

@@ -45,8 +45,7 @@ impl Output {
     }
 
     pub fn print(self, as_json: bool) -> ExitCode {
-        let written = if as_json { self.write_json() } else { self.write_text() };
-        let exit = match written {
+        let exit = match self.write(as_json) {
             // A reader that has seen enough, such as `head`, changes no verdict.
             Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
                 _ = writeln!(io::stderr(), "error: cannot write the report: {cause}");
@@ -57,6 +56,10 @@ impl Output {
         // The process ends next, so freeing a large report is wasted time.
         std::mem::forget(self);
         ExitCode::from(exit as u8)
+    }
+
+    pub fn write(&self, as_json: bool) -> io::Result<()> {
+        if as_json { self.write_json() } else { self.write_text() }
     }
 
     fn write_json(&self) -> io::Result<()> {

@@ -75,7 +75,7 @@ impl Audit<'_> {
         Ok(Freshness { specs, code, inputs, tree, versions, approvals, environment })
     }
 
-    pub(super) fn bound_lanes(&self) -> impl Iterator<Item = &Lane<'_>> {
+    pub(crate) fn bound_lanes(&self) -> impl Iterator<Item = &Lane<'_>> {
         self.plan.lanes.iter().filter(|lane| lane.origin == Origin::Bound)
     }
 
@@ -91,7 +91,7 @@ impl Audit<'_> {
             || self.bound_lanes().any(|lane| matches!(lane.language, Language::Command | Language::Http))
     }
 
-    fn digests(&self, names: Vec<String>) -> Result<Digests, Diagnostic> {
+    pub(crate) fn digests(&self, names: Vec<String>) -> Result<Digests, Diagnostic> {
         let digest = |name: String| {
             let path = self.plan.project.root.join(&name);
             Ok((name, digest::of_bytes(&fs::read(&path).map_err(|cause| Diagnostic::unreadable(&path, cause))?)))

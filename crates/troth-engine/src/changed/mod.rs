@@ -4,7 +4,7 @@ mod code;
 mod recent;
 mod specs;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use rustc_hash::FxHashSet;
@@ -16,9 +16,12 @@ use troth_sema::program::{Evidence, FunctionId};
 pub(crate) use recent::Recent;
 
 use crate::audit::{export, open_old};
+use crate::lane::Lane;
 use crate::plan::{Plan, Subject};
-use crate::project::is_spec;
-use crate::{Audit, Config};
+use crate::project::{absolute, is_spec};
+use crate::{Audit, Config, Project};
+
+const STILL_RED: &str = "it failed last time";
 
 pub(crate) struct Changed {
     /// Those whose own logic changed.
@@ -32,25 +35,32 @@ pub(crate) struct Changed {
 impl Audit<'_> {
     /// `range` is `REV`, `A..B` or `A...B`. Its start is compared with the working tree, since that is what runs.
     pub fn narrow_to_changes(&mut self, paths: &[PathBuf], range: &str) -> Result<(), Diagnostic> {
-        let (plan, project) = (&self.plan, self.plan.project);
+        let project = self.plan.project;
         let git = Git { root: &project.root };
         let base = base(&git, range)?;
         let (files, export) = (git.changed_files(&base)?, export(project, &base)?);
         // Where the old specs do not compile, all is new.
         let old = open_old(project, paths, &export).ok().flatten();
-        let mut causes = specs::changes(old.as_ref(), project);
+        self.narrow_since(old.as_ref(), &files);
+        Ok(())
+    }
+
+    /// `files` have changed since `old` was opened. Says whether that concerns any check.
+    pub fn narrow_since(&mut self, old: Option<&Project>, files: &[String]) -> bool {
+        let (plan, project) = (&self.plan, self.plan.project);
+        let mut causes = specs::changes(old, project);
         let mut functions: Vec<_> = causes.keys().copied().collect();
         if plan.options.surveys {
             // What a changed check is about is measured too, and that takes all of its checks.
-            for id in specs::retested(old.as_ref(), project) {
+            for id in specs::retested(old, project) {
                 causes.entry(id).or_insert_with(|| format!("a check of `{}` changed", plan.program[id].name));
                 functions.push(id);
             }
         }
-        for (function, cause) in code::changes(plan, &files) {
+        for (function, cause) in code::changes(plan, files) {
             causes.entry(function).or_insert(cause);
         }
-        let (recent, old_claims) = (Recent::of(project), old.as_ref().map(specs::claims).unwrap_or_default());
+        let (recent, old_claims) = (Recent::of(project), old.map(specs::claims).unwrap_or_default());
         let claims = specs::claims(project);
         let reason = |subject: &Subject| {
             let key = (project.spec_name(subject.span.file), subject.id.clone());
@@ -58,16 +68,25 @@ impl Audit<'_> {
             (reached.iter().find_map(|id| causes.get(id).cloned()))
                 .or_else(|| (claims.get(&key) != old_claims.get(&key)).then(|| "it changed".into()))
                 .or_else(|| files.iter().any(|file| file == Config::FILE).then(|| format!("{} changed", Config::FILE)))
-                .or_else(|| outside_evidence(plan, subject, &files))
-                .or_else(|| recent.holds(&key.0, &key.1).then(|| "it failed last time".into()))
+                .or_else(|| outside_evidence(plan, subject, files))
+                .or_else(|| recent.holds(&key.0, &key.1).then(|| STILL_RED.into()))
         };
         let mut reasons: BTreeMap<_, _> =
             plan.subjects.iter().filter_map(|subject| Some((subject.id.clone(), reason(subject)?))).collect();
+        let is_concerned = reasons.values().any(|reason| reason != STILL_RED);
         tie_claims_to_their_tests(plan, &mut reasons);
         let is_urgent = |subject: &&Subject| recent.holds(&project.spec_name(subject.span.file), &subject.id);
         let urgent = plan.subjects.iter().filter(is_urgent).map(|subject| subject.id.clone()).collect();
         self.plan.narrow(Changed { functions, reasons, urgent });
-        Ok(())
+        is_concerned
+    }
+
+    /// The folders of the specs and of the bound code, which may lie outside the project.
+    pub fn source_folders(&self) -> BTreeSet<PathBuf> {
+        let project = self.plan.project;
+        let code = self.bound_lanes().flat_map(Lane::files).map(|file| project.root.join(file));
+        let specs = project.sources.iter().filter_map(|(_, file)| file.path.clone());
+        code.chain(specs).filter_map(|file| Some(absolute(&file).parent()?.to_owned())).collect()
     }
 }
 
@@ -99,16 +118,7 @@ fn outside_evidence(plan: &Plan, subject: &Subject, files: &[String]) -> Option<
 }
 
 fn tie_claims_to_their_tests(plan: &Plan, reasons: &mut BTreeMap<Text, String>) {
-    let program = plan.program;
-    let claims = plan.subjects.iter().filter_map(|subject| Some(&program[subject.written?]));
-    let ties: Vec<_> = claims
-        .flat_map(|claim| {
-            claim
-                .evidence
-                .iter()
-                .filter_map(move |by| if let Evidence::Test(test) = by { Some((claim, &program[*test])) } else { None })
-        })
-        .collect();
+    let ties = plan.ties();
     let mut count = 0;
     while std::mem::replace(&mut count, reasons.len()) < reasons.len() {
         for (claim, test) in &ties {

@@ -5,7 +5,7 @@ mod subjects;
 
 use troth_evidence::{Kind, MODEL, Origin, Row, Status};
 use troth_runtime::{Externals, LaneId, Machine};
-use troth_sema::program::{FunctionId, Program};
+use troth_sema::program::{Check, Evidence, FunctionId, Program};
 
 pub(crate) use graph::Graph;
 use graph::Leads;
@@ -14,6 +14,7 @@ pub(crate) use subjects::{Subject, kind_of, label};
 use crate::changed::Changed;
 use crate::lane::Lane;
 use crate::prover::Prover;
+use crate::shard::Share;
 use crate::strength::Survey;
 use crate::{Options, Project};
 
@@ -31,6 +32,7 @@ pub(crate) struct Plan<'p> {
     pub jobs: Vec<Job>,
     pub changed: Option<Changed>,
     pub survey: Option<Survey<'p>>,
+    pub share: Option<Share>,
 }
 
 /// One row of the report.
@@ -83,6 +85,7 @@ impl<'p> Plan<'p> {
             jobs: Vec::new(),
             changed: None,
             survey: None,
+            share: None,
         };
         plan.settle();
         plan
@@ -95,7 +98,7 @@ impl<'p> Plan<'p> {
         self.settle();
     }
 
-    fn settle(&mut self) {
+    pub fn settle(&mut self) {
         self.jobs = self.place_subjects();
         self.survey = self.options.surveys.then(|| Survey::of(self));
     }
@@ -170,12 +173,27 @@ impl<'p> Plan<'p> {
         self.options.proves && has_body && is_theorem && self.prover.z3().is_some()
     }
 
+    /// Each claim with each check that it names as evidence. They have to run together.
+    pub fn ties(&self) -> Vec<(&'p Check, &'p Check)> {
+        let program = self.program;
+        let tests = |claim: &'p Check| {
+            let tests =
+                claim.evidence.iter().filter_map(|by| if let Evidence::Test(test) = by { Some(*test) } else { None });
+            tests.map(move |test| (claim, &program[test]))
+        };
+        self.subjects.iter().filter_map(|subject| Some(&program[subject.written?])).flat_map(tests).collect()
+    }
+
     pub fn machine(&self) -> Machine<'_> {
         Machine::new(self.program, &self.externals, self.project.config.limits)
     }
 
     pub fn seed(&self) -> u64 {
-        self.options.seed.or(self.project.config.test.seed).unwrap_or(DEFAULT_SEED)
+        let seed = self.options.seed.or(self.project.config.test.seed).unwrap_or(DEFAULT_SEED);
+        // Every shard fuzzes every check, each from a seed of its own.
+        let offset =
+            self.share.as_ref().filter(|_| self.options.fuzzes_for.is_some()).map(|share| share.shard.index - 1);
+        seed.wrapping_add(offset.unwrap_or(0).into())
     }
 
     /// The job's row, with nothing found yet.

@@ -59,7 +59,7 @@ impl Default for Evidence {
 }
 
 impl Config {
-    pub(crate) const FILE: &str = "troth.toml";
+    pub const FILE: &str = "troth.toml";
 
     pub(crate) fn read(path: &Path) -> Result<Config, Diagnostic> {
         let invalid = |message: String| Diagnostic {

@@ -30,8 +30,15 @@ pub(super) fn specs(paths: &[PathBuf], warnings: &mut Vec<Diagnostic>) -> Result
     Ok(found)
 }
 
-pub(crate) fn is_spec(path: &Path) -> bool {
+pub fn is_spec(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("troth"))
+}
+
+/// This one and those within it, less the hidden and git-ignored ones.
+pub fn folders(root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let is_ours =
+        |entry: &DirEntry| entry.file_type().is_some_and(|it| it.is_dir()) && entry.file_name() != "node_modules";
+    WalkBuilder::new(root).filter_entry(is_ours).build().flatten().map(DirEntry::into_path)
 }
 
 fn walk(folder: &Path, found: &mut Vec<PathBuf>, warnings: &mut Vec<Diagnostic>) -> Result<(), ignore::Error> {
@@ -71,7 +78,7 @@ fn linked_specs(link: &Path) -> Option<Diagnostic> {
 }
 
 /// Without `.` and `..`, and without following links, which is how specs name each other.
-pub(crate) fn absolute(path: &Path) -> PathBuf {
+pub fn absolute(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
     for part in std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.into()).components() {
         match part {

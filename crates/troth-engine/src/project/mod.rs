@@ -15,8 +15,7 @@ use troth_sema::{Compilation, compile};
 use troth_syntax::{FileId, Sources, Span};
 
 pub use config::Config;
-pub use files::relative;
-pub(crate) use files::{absolute, is_spec};
+pub use files::{absolute, folders, is_spec, relative};
 pub use http::Http;
 
 /// More diagnostics than this are counted but not drawn.
@@ -43,7 +42,16 @@ impl Project {
 
     /// Looks for the project from `start` rather than from the current folder, which `paths` still start from.
     pub(crate) fn open_in(start: &Path, paths: &[PathBuf]) -> Result<Project, Vec<Diagnostic>> {
-        let (opened, read) = (SystemTime::now(), &mut read_spec);
+        Project::draft(start, paths, &mut read_spec)?.finish()
+    }
+
+    /// Compiles what `read` gives for each file, such as an editor's unsaved text.
+    pub fn draft(
+        start: &Path,
+        paths: &[PathBuf],
+        read: &mut dyn FnMut(&Path) -> io::Result<String>,
+    ) -> Result<Draft, Vec<Diagnostic>> {
+        let opened = SystemTime::now();
         let (root, config) = config::find(start, paths).map_err(|error| vec![error])?;
         let mut warnings = Vec::new();
         let whole = [root.clone()];
@@ -58,19 +66,18 @@ impl Project {
                 compilation = wider;
             }
         }
-        let Compilation { sources, diagnostics, program } = compilation;
-        let placed =
-            diagnostics.iter().enumerate().map(|(index, found)| placed(&sources, found, index < MOST_RENDERED));
-        warnings.extend(placed);
-        match program {
-            Some(program) => Ok(Project { root, config, sources, program, warnings, chosen, opened }),
-            None => Err(warnings),
-        }
+        Ok(Draft { root, config, compilation, warnings, chosen, opened })
     }
 
     /// The root of the project that the current folder is in.
     pub fn root_here() -> Result<PathBuf, Diagnostic> {
         config::find(Path::new("."), &[]).map(|(root, _)| root)
+    }
+
+    /// The specs at `paths`, or with none those of the whole project.
+    pub fn specs(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Vec<Diagnostic>> {
+        let whole = if paths.is_empty() { vec![Project::root_here()?] } else { paths.to_vec() };
+        files::specs(&whole, &mut Vec::new())
     }
 
     pub(crate) fn allowed_signers(&self) -> Option<PathBuf> {
@@ -106,7 +113,29 @@ impl Project {
     }
 }
 
-fn read_spec(path: &Path) -> io::Result<String> {
+/// A project that may not compile.
+pub struct Draft {
+    pub root: PathBuf,
+    pub compilation: Compilation,
+    config: Config,
+    warnings: Vec<Diagnostic>,
+    chosen: u32,
+    opened: SystemTime,
+}
+
+impl Draft {
+    pub fn finish(self) -> Result<Project, Vec<Diagnostic>> {
+        let Draft { root, compilation, config, mut warnings, chosen, opened } = self;
+        let Compilation { sources, diagnostics, program, .. } = compilation;
+        warnings.extend(placed(&sources, &diagnostics));
+        match program {
+            Some(program) => Ok(Project { root, config, sources, program, warnings, chosen, opened }),
+            None => Err(warnings),
+        }
+    }
+}
+
+pub fn read_spec(path: &Path) -> io::Result<String> {
     let not_text = |_| io::Error::new(io::ErrorKind::InvalidData, "it is not UTF-8; save it with that encoding");
     String::from_utf8(std::fs::read(path)?).map_err(not_text)
 }
@@ -115,7 +144,12 @@ fn looks_further(compilation: &Compilation) -> bool {
     compilation.diagnostics.iter().any(|found| matches!(found.code, "unknown-check" | "unknown-requirement"))
 }
 
-fn placed(sources: &Sources, found: &troth_syntax::Diagnostic, is_drawn: bool) -> Diagnostic {
+/// As a report holds them.
+pub fn placed(sources: &Sources, found: &[troth_syntax::Diagnostic]) -> impl Iterator<Item = Diagnostic> {
+    found.iter().enumerate().map(|(index, found)| place(sources, found, index < MOST_RENDERED))
+}
+
+fn place(sources: &Sources, found: &troth_syntax::Diagnostic, is_drawn: bool) -> Diagnostic {
     let position = sources[found.span.file].position(found.span.start);
     Diagnostic {
         severity: found.severity.name().into(),

@@ -32,6 +32,7 @@ pub(super) struct Saved {
     function: FunctionId,
     /// `None` if the file is there but is not ours to replace.
     inputs: Option<Vec<Inputs>>,
+    is_read_only: bool,
 }
 
 pub(super) fn arguments_from(program: &Program, function: FunctionId, inputs: &Inputs) -> Option<Vec<Value>> {
@@ -58,7 +59,7 @@ impl Saved {
         let state = plan.project.state();
         let file = store::read_text(&state.path(&name)).ok().and_then(|text| serde_json::from_str::<File>(&text).ok());
         let inputs = file.map_or(Some(Vec::new()), |file| (file.format == FORMAT).then_some(file.inputs));
-        Saved { state, name, function, inputs }
+        Saved { state, name, function, inputs, is_read_only: plan.options.is_preview }
     }
 
     pub fn written(&self) -> &[Inputs] {
@@ -73,7 +74,7 @@ impl Saved {
     }
 
     pub fn replace(&self, inputs: Vec<Inputs>) -> io::Result<()> {
-        if self.inputs.is_none() {
+        if self.inputs.is_none() || self.is_read_only {
             return Ok(());
         }
         let text = serde_json::to_vec(&File { format: FORMAT.into(), inputs }).expect("it is plain data");

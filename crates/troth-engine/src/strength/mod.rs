@@ -16,6 +16,7 @@ mod survey;
 use troth_evidence::strength::Site;
 use troth_syntax::Span;
 
+pub(crate) use assurance::Links;
 pub use assurance::Requirements;
 pub(crate) use survey::Survey;
 

@@ -32,6 +32,7 @@ impl<'a> Body<'a, '_> {
                 name.text.parse().ok().and_then(|index: u32| Some((index, *shape.arguments.get(index as usize)?)))
             }
             Head::Named(id) => self.context[id].field_named(name.text).map(|index| {
+                self.mention_field(name.span, id, index, false);
                 let declared = self.context[id].variants[0].parts[index as usize].ty;
                 (index, self.context.types.substitute(declared, shape.arguments))
             }),

@@ -152,7 +152,7 @@ impl<'a> Body<'a, '_> {
                 .suggest(name.text, names);
             self.lacks_fixture = true;
         }
-        found
+        found.inspect(|&index| self.context.mention(name.span, self.context.fixtures[index].0.name.span))
     }
 
     fn fixture(&mut self, index: usize, setup: &mut Setup<'a>) -> Vec<Variable<'a>> {

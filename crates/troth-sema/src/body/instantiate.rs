@@ -37,6 +37,7 @@ impl<'a> Body<'a, '_> {
         match (callee, call.value) {
             (Callee::Declared(id), _) => {
                 let declaration = self.context[id];
+                self.context.mention(call.name.span, declaration.name.span);
                 if self.context.is_library(id) {
                     self.validate_literal_argument(declaration.name.text, &arguments);
                 }
@@ -47,7 +48,10 @@ impl<'a> Body<'a, '_> {
                 };
                 self.surround(changes, node(kind, ty, span))
             }
-            (Callee::Variant(id, variant), _) => self.construct(id, variant, arguments, ty, span),
+            (Callee::Variant(id, variant), _) => {
+                self.mention_variant(call.name.span, id, variant);
+                self.construct(id, variant, arguments, ty, span)
+            }
             (Callee::Value(_), Some(callee)) => node(ExprKind::Apply { callee, arguments }, ty, span),
             (Callee::Value(_), None) => super::broken(span),
         }

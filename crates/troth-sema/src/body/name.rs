@@ -32,7 +32,8 @@ const SYNONYMS: &[(&[&str], &str)] = &[
 
 impl<'a> Body<'a, '_> {
     pub(super) fn name(&mut self, name: Name<'a>, hint: Hint) -> Expr {
-        if let Some(variable) = self.variable(name.text) {
+        if let Some(&variable) = self.variable(name.text) {
+            self.context.mention(name.span, variable.name.span);
             return self.read(variable.value, name.span);
         }
         let declared = self.declared(name.text);
@@ -65,6 +66,7 @@ impl<'a> Body<'a, '_> {
     }
 
     pub(super) fn constant(&mut self, id: DeclarationId, span: Span) -> Expr {
+        self.context.mention(span, self.context[id].name.span);
         let ty = super::function::constant_type(self.context, id);
         node(ExprKind::Call { function: self.call_site(id, &[]), arguments: Vec::new() }, ty, span)
     }
@@ -115,7 +117,11 @@ impl<'a> Body<'a, '_> {
     /// The enum that `written` names, as the `Tier` of `Tier.Gold` does.
     pub(super) fn enum_named(&mut self, written: &tree::Expr) -> Option<NamedId> {
         let tree::ExprKind::Name(name) = written.kind else { return None };
-        self.find_named(name).filter(|&id| !self.context[id].written_variants().is_empty() && !self.is_value(name))
+        let id = self
+            .find_named(name)
+            .filter(|&id| !self.context[id].written_variants().is_empty() && !self.is_value(name))?;
+        self.context.mention_type(self.environment.module, Name { text: name, span: written.span });
+        Some(id)
     }
 
     /// The record or enum with this name, through any alias.
@@ -127,6 +133,7 @@ impl<'a> Body<'a, '_> {
     pub(super) fn variant_of(&mut self, id: NamedId, name: Name) -> Option<u32> {
         let named = self.context[id];
         let found = named.variant_named(name.text);
+        found.inspect(|&variant| self.mention_variant(name.span, id, variant));
         if found.is_none() {
             self.error(
                 "unknown-variant",
@@ -138,7 +145,17 @@ impl<'a> Body<'a, '_> {
         found
     }
 
+    pub(super) fn mention_variant(&mut self, at: Span, id: NamedId, variant: u32) {
+        self.context.mention(at, self.context[id].written_variants()[variant as usize].name.span);
+    }
+
+    pub(super) fn mention_field(&mut self, at: Span, id: NamedId, index: u32, is_label: bool) {
+        let definition = self.context[id].fields().unwrap_or_default()[index as usize].name.span;
+        self.context.mentions.push(crate::Mention { at, definition, is_label });
+    }
+
     pub(super) fn variant_value(&mut self, id: NamedId, variant: u32, name: Name<'a>, hint: Hint) -> Expr {
+        self.mention_variant(name.span, id, variant);
         if !self.context[id].variants[variant as usize].parts.is_empty() {
             return self.function_value(Call::new(name, vec![Callee::Variant(id, variant)], name.span), hint);
         }

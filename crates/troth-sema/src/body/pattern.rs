@@ -179,6 +179,7 @@ impl<'a> Body<'a, '_> {
 
     fn matched_variant(&mut self, path: VariantPath, ty: TypeId) -> Option<(NamedId, u32)> {
         let own = self.named(ty).filter(|&id| !self.context[id].written_variants().is_empty());
+        path.owner.inspect(|&owner| self.context.mention_type(self.environment.module, owner));
         let id = match path.owner {
             Some(owner) => self.find_named(owner.text).or_else(|| {
                 self.context.report_unknown_type(owner, self.environment);

@@ -51,6 +51,7 @@ impl<'a> Body<'a, '_> {
             }
             return None;
         };
+        self.context.mention_type(self.environment.module, name);
         let written = self.context[self.context.find_type(self.environment.module, name.text)?];
         let arguments = self.fresh_types(written.tree.generics.len());
         let ty = match written.alias {
@@ -76,8 +77,9 @@ impl<'a> Body<'a, '_> {
 
     pub(super) fn field_index(&mut self, id: NamedId, ty: TypeId, name: Name<'a>) -> Option<usize> {
         let index = self.context[id].field_named(name.text);
-        if index.is_none() {
-            self.report_unknown_field(ty, name);
+        match index {
+            Some(index) => self.mention_field(name.span, id, index, true),
+            None => self.report_unknown_field(ty, name),
         }
         index.map(|index| index as usize)
     }

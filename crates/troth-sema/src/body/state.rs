@@ -260,7 +260,8 @@ impl<'a> Body<'a, '_> {
         });
         let having: Vec<_> = having.collect();
         let (code, message) = match having[..] {
-            [(op, ty), ..] if having.iter().all(|&(_, other)| other == ty) => {
+            [(op @ StateOp::Attribute { role, field }, ty), ..] if having.iter().all(|&(_, other)| other == ty) => {
+                self.mention_field(name.span, self.context.roles[usize::from(role)], field.into(), false);
                 return Some(state(op, Vec::new(), ty, span));
             }
             [] => ("unknown-field", format!("no role has a field `{}`", name.text)),

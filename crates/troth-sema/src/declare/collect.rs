@@ -100,6 +100,7 @@ impl<'a> Context<'a> {
         public: bool,
     ) -> bool {
         let Some(&entry) = table.1(&mut self.scopes[from.0 as usize]).get(import.name.text) else { return false };
+        self.mention(import.name.span, entry.span);
         if !entry.public {
             self.error("private-item", import.name.span, format!("`{}` is private to its file", import.name.text))
                 .label(entry.span, "declared without `pub`");

@@ -18,6 +18,7 @@ pub(crate) use named::{Named, NamedId, OPTION, RESULT, SECRET};
 pub(crate) use state::Sort;
 pub(crate) use written::{Environment, Refinement, Written, counted};
 
+use crate::Mention;
 use crate::body::Template;
 use crate::load::File;
 use crate::program::{Binding, FunctionKind, Hole, SlotId};
@@ -93,6 +94,7 @@ pub(crate) struct Context<'a> {
     pub arena: &'a Arena,
     pub sources: Sources,
     pub diagnostics: Vec<Diagnostic>,
+    pub mentions: Vec<Mention>,
     pub types: Types<'a>,
     /// One for each file, and then the library's.
     pub scopes: Vec<Scope<'a>>,
@@ -125,6 +127,7 @@ impl<'a> Context<'a> {
             arena,
             sources: Sources::default(),
             diagnostics: Vec::new(),
+            mentions: Vec::new(),
             types: Types::new(arena),
             scopes: Vec::new(),
             named: Vec::new(),
@@ -160,6 +163,17 @@ impl<'a> Context<'a> {
 
     pub fn error(&mut self, code: &'static str, span: Span, message: impl Into<String>) -> &mut Diagnostic {
         self.diagnostics.push_mut(Diagnostic::error(code, span, message))
+    }
+
+    pub fn mention(&mut self, at: Span, definition: Span) {
+        self.mentions.push(Mention { at, definition, is_label: false });
+    }
+
+    /// For a name that is known to be a type's.
+    pub fn mention_type(&mut self, module: ModuleId, name: Name) {
+        if let Some(id) = self.find_type(module, name.text) {
+            self.mention(name.span, self[id].tree.name.span);
+        }
     }
 
     pub fn has_errors(&self) -> bool {

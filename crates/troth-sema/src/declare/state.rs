@@ -117,6 +117,7 @@ impl<'a> Context<'a> {
             return None;
         };
         let index = self[record].field_named(key.text)?;
+        self.mention(key.span, self[record].fields()?[index as usize].name.span);
         Some((index, self.parts(held, 0)[index as usize]))
     }
 
@@ -144,6 +145,7 @@ impl<'a> Context<'a> {
     /// Like [`Context::find_sort`], and reports a name that it does not find.
     pub fn require_sort(&mut self, module: ModuleId, sort: Sort, name: Name) -> Option<NamedId> {
         let found = self.find_sort(module, sort, name.text);
+        self.mention_type(module, name);
         if found.is_none() {
             let word = ["store", "event", "integration", "role"][sort as usize];
             let known = self[module].types.keys().copied().filter(|name| self.find_sort(module, sort, name).is_some());
@@ -170,6 +172,10 @@ impl<'a> Context<'a> {
         if let Some(Name { text, span }) = resource.member.filter(|_| slots.is_empty()) {
             self.error("unknown-name", span, format!("`{}` has no function `{text}`", resource.name.text))
                 .suggest(text, members);
+        } else if let Some(member) = resource.member
+            && let Some(operation) = self.slots[slots[0].0 as usize].operation
+        {
+            self.mention(member.span, self[operation].name.span);
         }
         slots
     }

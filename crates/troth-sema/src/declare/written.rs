@@ -118,6 +118,7 @@ impl<'a> Context<'a> {
             self.takes(name, 0, arguments).then_some(*written)
         } else if let Some(id) = self.find_type(environment.module, name.text) {
             let tree = self[id].tree;
+            self.mention(name.span, tree.name.span);
             self.takes(name, tree.generics.len(), arguments).then(|| match tree.definition {
                 Definition::Alias(_) if self.alias(id).ty == ERROR || arguments.is_empty() => self.alias(id),
                 Definition::Alias(_) => {

@@ -138,6 +138,8 @@ impl<'a> Context<'a> {
             let message = format!("the error type `{}` has no variant `{}`", self.show(error), path.name.text);
             self.error("unknown-variant", path.name.span, message).suggest(path.name.text, names);
         }
+        path.owner.inspect(|&owner| self.mention_type(module, owner));
+        self.mention(path.name.span, named?.written_variants()[variant? as usize].name.span);
         variant
     }
 }

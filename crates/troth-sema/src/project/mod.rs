@@ -186,7 +186,7 @@ impl<'a> Context<'a> {
             self.error("unknown-name", name.span, format!("this file has no function `{}`", name.text))
                 .suggest(name.text, names);
         }
-        found
+        found.inspect(|&id| self.mention(name.span, self[id].name.span))
     }
 
     fn report_repeated_clause(&mut self, message: String, span: Span, first: Span) {

@@ -19,6 +19,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::cache::{self, Build, Facts, has_extension};
+use crate::draft::Outline;
 use crate::protocol::{Hooks, Load, Reference};
 use crate::toolchain::{self, MissingToolchain};
 use crate::{Language, Settings};
@@ -50,6 +51,16 @@ pub fn support(language: Language) -> &'static Support {
 /// Finds the program that runs a language's code in a project, without starting it.
 pub fn toolchain(language: Language, settings: &Settings, root: &Path) -> Result<PathBuf, MissingToolchain> {
     find_runtime(language, settings, root, root)
+}
+
+/// What a Python or TypeScript file offers.
+pub(crate) fn outline(file: &Path) -> Result<(Language, Outline), String> {
+    let is_its_own = |&it: &Language| support(it).extensions.iter().any(|end| has_extension(file, end));
+    match [Language::Python, Language::TypeScript].into_iter().find(is_its_own) {
+        Some(language @ Language::Python) => Ok((language, python::outline(file)?)),
+        Some(language) => Ok((language, typescript::outline(file)?)),
+        None => Err("a draft can be made only from Python or TypeScript".into()),
+    }
 }
 
 pub fn find_runtime(

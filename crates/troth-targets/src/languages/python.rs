@@ -6,6 +6,7 @@ use std::process::Command;
 
 use super::{Job, Launch, Support, WorkerFiles};
 use crate::cache::Facts;
+use crate::draft::Outline;
 use crate::toolchain::{self, on_path, under};
 
 pub const SUPPORT: Support = Support {
@@ -56,6 +57,15 @@ fn build(job: &Job) -> Result<Launch, String> {
     // The user base is only a name for where packages are; the rest of it (~/.local) stays closed.
     launch.readable.remove(1);
     Ok(Launch { environment, ..launch })
+}
+
+pub fn outline(file: &Path) -> Result<Outline, String> {
+    const SCRIPT: WorkerFiles = worker_files!("python": "outline.py");
+    let here = std::path::absolute(".").map_err(|cause| cause.to_string())?;
+    let python = super::toolchain(crate::Language::Python, &crate::Settings::default(), &here).map_err(|it| it.0)?;
+    // Isolated, so that no file of the project can stand in for a module that the script imports.
+    let printed = toolchain::run(Command::new(python).args(["-I", "-c", SCRIPT[0].1]).arg(file))?;
+    serde_json::from_str(&printed).map_err(|cause| cause.to_string())
 }
 
 /// Asks the interpreter where it really is, since a version manager's shim is slow, and compiles the worker.

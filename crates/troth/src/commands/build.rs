@@ -20,12 +20,16 @@ pub struct Build {
 
 impl Build {
     pub fn run(self, is_json: bool) -> Outcome {
+        self.showing.reported(|| self.build(is_json))
+    }
+
+    fn build(&self, is_json: bool) -> Outcome {
         let started = Instant::now();
         let project = Project::open(&self.emit.paths)?;
         let emission = self.emit.plan(&project)?;
         let options = Options { targets: self.emit.targets(), ships: true, ..Options::default() };
         let audit = Audit::new(&project, &options);
-        let mut output = self.showing.output(&audit, watched(|observer| audit.run(observer)), is_json, started);
+        let mut output = self.showing.output(watched(|observer| audit.run(observer)), is_json, started);
         if output.exit == Exit::Clean {
             return emit::write(emission, output);
         }

@@ -3,6 +3,7 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use troth_engine::{Audit, Options, Project};
 use troth_evidence::Kind;
+use troth_evidence::shard::Shard;
 
 use super::test::Showing;
 use super::{Outcome, watched};
@@ -22,6 +23,9 @@ pub struct Fuzz {
     /// End a check's search at its first failure
     #[arg(long)]
     fail_fast: bool,
+    /// Search from seed K of N, for `troth merge` to put together
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
 }
 
 fn duration(text: &str) -> Result<Duration, String> {
@@ -35,13 +39,20 @@ fn duration(text: &str) -> Result<Duration, String> {
 
 impl Fuzz {
     pub fn run(self, is_json: bool) -> Outcome {
+        self.showing.reported(|| self.fuzz(is_json))
+    }
+
+    fn fuzz(&self, is_json: bool) -> Outcome {
         let started = Instant::now();
         let (project, mut options) = (Project::open(&self.selection.paths)?, self.selection.options());
         if options.kinds.is_empty() {
             options.kinds = vec![Kind::Fuzz, Kind::Property, Kind::Conformance];
         }
         let options = Options { fuzzes_for: Some(self.duration), fails_fast: self.fail_fast, ..options };
-        let audit = Audit::new(&project, &options);
-        Ok(self.showing.output(&audit, watched(|observer| audit.run(observer)), is_json, started))
+        let mut audit = Audit::new(&project, &options);
+        self.shard.inspect(|&shard| audit.narrow_to_shard(shard));
+        let mut report = watched(|observer| audit.run(observer));
+        audit.mark_shard(&mut report)?;
+        Ok(self.showing.output(report, is_json, started))
     }
 }

@@ -4,14 +4,21 @@ mod approve;
 mod assurance;
 mod build;
 mod check;
+mod completions;
 mod conform;
 mod diff;
 mod emit;
+mod fmt;
 mod fuzz;
 mod gate;
+mod init;
 mod ledger;
+mod lsp;
 mod mcdc;
+mod mcp;
+mod merge;
 mod prove;
+mod report;
 mod run;
 mod test;
 mod trust;
@@ -24,11 +31,13 @@ use troth_report::Progress;
 use crate::output::Output;
 
 /// Either way there is something to print. An error only gets there sooner.
-type Outcome = Result<Output, Output>;
+pub type Outcome = Result<Output, Output>;
 
 #[derive(Subcommand)]
 pub enum Command {
+    Init(init::Init),
     Check(check::Check),
+    Fmt(fmt::Fmt),
     Run(run::Run),
     Test(test::Test),
     Conform(conform::Conform),
@@ -44,12 +53,19 @@ pub enum Command {
     Approve(approve::Approve),
     Ledger(ledger::Ledger),
     Gate(gate::Gate),
+    Report(report::Show),
+    Merge(merge::Merge),
+    Lsp(lsp::Lsp),
+    Mcp(mcp::Mcp),
+    Completions(completions::Completions),
 }
 
 impl Command {
     /// With `is_json`, no text is made.
     pub fn run(self, is_json: bool) -> Output {
         let outcome = match self {
+            Command::Init(command) => command.run(),
+            Command::Fmt(command) => command.run(),
             Command::Check(command) => command.run(),
             Command::Run(command) => command.run(),
             Command::Test(command) => command.run(is_json),
@@ -66,6 +82,11 @@ impl Command {
             Command::Approve(command) => command.run(),
             Command::Ledger(command) => command.run(),
             Command::Gate(command) => command.run(),
+            Command::Report(command) => command.run(),
+            Command::Merge(command) => command.run(),
+            Command::Lsp(command) => command.run(),
+            Command::Mcp(command) => command.run(),
+            Command::Completions(command) => command.run(),
         };
         outcome.unwrap_or_else(|early| early)
     }

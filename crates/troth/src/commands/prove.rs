@@ -10,7 +10,7 @@ use troth_evidence::record::Record;
 use troth_evidence::{Diagnostic, Exit, Report};
 use troth_report::audit;
 
-use super::test::Showing;
+use super::test::{Showing, Trusting};
 use super::{Outcome, watched};
 use crate::recorded::Recorded;
 use crate::signing::Signing;
@@ -26,6 +26,8 @@ pub struct Prove {
     recorded: Recorded,
     #[command(flatten)]
     showing: Showing,
+    #[command(flatten)]
+    trusting: Trusting,
     /// Keep the record here, and enter it in the ledger [default: .troth/proof.json, and no entry]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -41,6 +43,10 @@ pub struct Prove {
 
 impl Prove {
     pub fn run(self, is_json: bool) -> Outcome {
+        self.showing.reported(|| self.prove(is_json))
+    }
+
+    fn prove(&self, is_json: bool) -> Outcome {
         let started = Instant::now();
         let selection = &self.recorded.selection;
         let project = Project::open(&selection.paths)?;
@@ -51,7 +57,7 @@ impl Prove {
         let options = Options { proves: true, distrusts_cache, saved_queries, ..selection.options() };
         let audit = Audit::new(&project, &options);
         let report = watched(|observer| audit.run(observer));
-        let mut output = self.showing.output(&audit, report, is_json, started);
+        let mut output = self.trusting.add_to(self.showing.output(report, is_json, started), &audit);
         if output.exit == Exit::NothingToCheck {
             return Ok(output);
         }

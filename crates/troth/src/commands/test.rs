@@ -1,14 +1,18 @@
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use troth_engine::{Audit, Options, Project, Results};
+use troth_engine::{Audit, Options, Project, Results, absolute, folders};
+use troth_evidence::shard::Shard;
 use troth_evidence::{Diagnostic, Exit, Report};
 use troth_report::{audit, terminal};
 
 use super::{Outcome, watched};
 use crate::measures::Measures;
 use crate::output::Output;
+use crate::reports::Reports;
+use crate::saves::Saves;
 use crate::selection::Selection;
 
 /// Run every check that is written or can be derived, on the model and on each implementation
@@ -22,32 +26,89 @@ pub struct Test {
     #[command(flatten)]
     showing: Showing,
     #[command(flatten)]
+    trusting: Trusting,
+    #[command(flatten)]
     measures: Measures,
     /// Only checks that a change concerns, from this commit or range to the working tree [default: HEAD]
     #[arg(long, value_name = "RANGE", num_args = 0..=1, default_missing_value = "HEAD")]
     changed: Option<String>,
+    /// Only part K of N of the checks and mutants, for `troth merge` to put together
+    #[arg(long, value_name = "K/N", conflicts_with = "results")]
+    shard: Option<Shard>,
+    /// Keep running, and after each save run the checks that it concerns
+    #[arg(long, conflicts_with_all = ["changed", "shard", "Reports"])]
+    watch: bool,
 }
 
 impl Test {
     pub fn run(self, is_json: bool) -> Outcome {
-        let started = Instant::now();
-        let project = Project::open(&self.selection.paths)?;
-        let options = Options {
-            surveys: self.measures.are_wanted(),
-            covers_code: self.measures.covers(),
-            ..self.selection.options()
-        };
-        let (results, mut audit) = (self.feeding.read(&project)?, Audit::new(&project, &options));
-        if let Some(range) = &self.changed {
-            audit.narrow_to_changes(&self.selection.paths, range)?;
+        if self.watch {
+            return self.watch(is_json);
         }
-        let report = audit.fed(watched(|observer| audit.run(observer)), results.as_ref());
-        let mut output = self.showing.output(&audit, report, is_json, started);
-        self.measures.add_to(&mut output, &audit, self.showing.strict, self.showing.verbose)?;
-        drop(audit);
-        // The process ends next, so freeing a large program is wasted time.
-        std::mem::forget(project);
+        self.showing.reported(|| {
+            let (started, project, options) = (Instant::now(), Project::open(&self.selection.paths)?, self.options());
+            let mut audit = Audit::new(&project, &options);
+            if let Some(range) = &self.changed {
+                audit.narrow_to_changes(&self.selection.paths, range)?;
+            }
+            self.shard.inspect(|&shard| audit.narrow_to_shard(shard));
+            let output = self.carry_out(&project, &audit, is_json, started);
+            drop(audit);
+            // The process ends next, so freeing a large program is wasted time.
+            std::mem::forget(project);
+            output
+        })
+    }
+
+    fn options(&self) -> Options {
+        Options { surveys: self.measures.are_wanted(), covers_code: self.measures.covers(), ..self.selection.options() }
+    }
+
+    fn carry_out(&self, project: &Project, audit: &Audit, is_json: bool, started: Instant) -> Outcome {
+        let results = self.feeding.read(project)?;
+        let mut report = audit.fed(watched(|observer| audit.run(observer)), results.as_ref());
+        audit.mark_shard(&mut report)?;
+        let mut output = self.trusting.add_to(self.showing.output(report, is_json, started), audit);
+        self.measures.add_to(&mut output, audit, self.showing.strict, self.showing.verbose)?;
         Ok(output)
+    }
+
+    /// Ends only on Ctrl-C, or when nothing reads what it prints.
+    fn watch(&self, is_json: bool) -> Outcome {
+        let (paths, options, mut saves) = (&self.selection.paths, self.options(), Saves::new()?);
+        Project::specs(paths)?;
+        // The last project that compiled, and all that has been saved since.
+        let (mut last, mut saved, mut was_broken) = (None, BTreeSet::<PathBuf>::new(), false);
+        loop {
+            let named = paths.iter().filter_map(|path| {
+                if path.is_dir() { Some(path.clone()) } else { Some(absolute(path).parent()?.into()) }
+            });
+            saves.watch(named.chain(Project::root_here().ok()).flat_map(|folder| folders(&folder)))?;
+            let started = Instant::now();
+            let output = match Project::open(paths) {
+                Err(errors) => Some(Output::from(errors)),
+                Ok(project) => {
+                    let files: Vec<_> =
+                        std::mem::take(&mut saved).iter().map(|path| project.name_within(path)).collect();
+                    let mut audit = Audit::new(&project, &options);
+                    // Once a mistake is mended, all is run, so that the error is not the last word.
+                    let is_concerned = last.is_none() || was_broken || audit.narrow_since(last.as_ref(), &files);
+                    let outcome = is_concerned.then(|| self.carry_out(&project, &audit, is_json, started));
+                    saves.watch(audit.source_folders())?;
+                    drop(audit);
+                    last = Some(project);
+                    outcome.map(|outcome| outcome.unwrap_or_else(|early| early))
+                }
+            };
+            if let Some(mut output) = output {
+                was_broken = output.exit == Exit::Invalid;
+                output.text += "watching for changes\n\n";
+                if output.write(is_json).is_err() {
+                    return Ok(Vec::new().into());
+                }
+            }
+            saved.extend(saves.next());
+        }
     }
 }
 
@@ -64,35 +125,51 @@ impl Feeding {
     }
 }
 
-// How a run of the checks is judged and shown.
 #[derive(Args)]
-pub struct Showing {
-    /// Fail on gaps too, such as a claim that nothing checks
-    #[arg(long)]
-    strict: bool,
-    /// List every check, however many there are
-    #[arg(long, short)]
-    verbose: bool,
+pub struct Trusting {
     /// Add what is proved, tested and assumed of each function and claim
     #[arg(long)]
     trust_report: bool,
 }
 
-impl Showing {
-    pub fn output(&self, audit: &Audit, mut report: Report, is_json: bool, started: Instant) -> Output {
-        let exit = report.exit(self.strict);
-        let mut text = if is_json { String::new() } else { self.text(&report, exit, started) };
+impl Trusting {
+    pub fn add_to(&self, mut output: Output, audit: &Audit) -> Output {
         if self.trust_report {
-            let trust = audit.trust(&report);
-            report.add_section("trust", &trust);
-            text += &format!("\n{}", audit::trust(&trust));
+            let trust = audit.trust(&output.report);
+            output.add("trust", &trust, format!("\n{}", audit::trust(&trust)));
         }
+        output
+    }
+}
+
+// How a run of the checks is judged and shown.
+#[derive(Args)]
+pub struct Showing {
+    /// Fail on gaps too, such as a claim that nothing checks
+    #[arg(long)]
+    pub strict: bool,
+    /// List every check, however many there are
+    #[arg(long, short)]
+    pub verbose: bool,
+    #[command(flatten)]
+    reports: Reports,
+}
+
+impl Showing {
+    pub fn reported(&self, run: impl FnOnce() -> Outcome) -> Outcome {
+        self.reports.of(self.strict, run)
+    }
+
+    pub fn output(&self, report: Report, is_json: bool, started: Instant) -> Output {
+        let exit = report.exit(self.strict);
+        let text = if is_json { String::new() } else { self.rows(&report) + &closing(&report, exit, started) };
         Output { report, text, exit }
     }
 
-    fn text(&self, report: &Report, exit: Exit, started: Instant) -> String {
-        let text = terminal::checks(&report.checks, self.verbose) + &terminal::failures(&report.checks);
-        text + &terminal::notes(&report.notes) + &closing(report, exit, started)
+    pub fn rows(&self, report: &Report) -> String {
+        terminal::checks(&report.checks, self.verbose)
+            + &terminal::failures(&report.checks)
+            + &terminal::notes(&report.notes)
     }
 }
 

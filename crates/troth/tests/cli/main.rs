@@ -1,8 +1,10 @@
 //! The commands, as a user meets them.
 
 mod changed;
+mod clients;
 mod conform;
 mod coverage;
+mod daily;
 mod diff;
 mod docs;
 mod emit;
@@ -12,10 +14,12 @@ mod gate;
 mod lending;
 mod loopholes;
 mod mutation;
+mod outputs;
 mod project;
 mod prove;
 mod report;
 mod search;
+mod shards;
 mod state;
 #[path = "../support/mod.rs"]
 mod support;

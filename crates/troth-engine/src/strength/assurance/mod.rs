@@ -10,7 +10,7 @@ use troth_evidence::{Diagnostic, Report, Status, store};
 use troth_sema::program::{FunctionId, FunctionKind, Strength};
 use troth_syntax::{Span, closest};
 
-pub(super) use links::Links;
+pub(crate) use links::Links;
 
 use super::coverage;
 use crate::plan::Plan;

@@ -22,7 +22,13 @@ impl Audit<'_> {
     /// For a run in which no check failed. `finds_inputs` looks for a test that kills each survivor.
     pub fn mutate(&self, finds_inputs: bool, observer: Observer) -> Mutation {
         let plan = &self.plan;
-        let (mutants, reach) = (mutants(plan), Reach::of(plan));
+        let (mut mutants, reach) = (mutants(plan), Reach::of(plan));
+        if let Some(share) = &plan.share {
+            let key = |(id, edit): &(FunctionId, Edit)| {
+                format!("{} {} {}", plan.program[*id].name, plan.project.sources.text(edit.span), edit.replacement)
+            };
+            mutants.retain(|instances| share.owns(&key(&instances[0])));
+        }
         observer(Event::Planned { checks: mutants.len() });
         Mutation::of(on_all_cores(
             plan.options,

@@ -96,14 +96,14 @@ fn scoping(program: &Program) -> Scoping {
     SemanticBuilder::new().with_enum_eval(true).build(program).semantic.into_scoping()
 }
 
-struct Source<'a> {
-    allocator: &'a Allocator,
-    path: &'a Path,
-    text: &'a str,
+pub(super) struct Source<'a> {
+    pub allocator: &'a Allocator,
+    pub path: &'a Path,
+    pub text: &'a str,
 }
 
 impl<'a> Source<'a> {
-    fn parse(&self, kind: SourceType) -> Result<Program<'a>, String> {
+    pub fn parse(&self, kind: SourceType) -> Result<Program<'a>, String> {
         let parsed = Parser::new(self.allocator, self.text, kind).parse();
         self.check(&parsed.diagnostics).map(|()| parsed.program)
     }

@@ -12,11 +12,11 @@ use super::types::{Member, Type};
 
 #[derive(Default, Serialize)]
 pub struct Declarations {
-    types: BTreeMap<String, Generic>,
+    pub types: BTreeMap<String, Generic>,
     /// The types of functions, classes and variables.
-    values: BTreeMap<String, Type>,
+    pub values: BTreeMap<String, Type>,
     imports: BTreeMap<String, Link>,
-    exports: BTreeMap<String, Link>,
+    pub exports: BTreeMap<String, Link>,
     /// The modules of `export * from`.
     stars: Vec<String>,
     #[serde(skip)]
@@ -24,16 +24,16 @@ pub struct Declarations {
 }
 
 #[derive(Serialize)]
-struct Generic {
-    parameters: Vec<String>,
-    body: Type,
+pub struct Generic {
+    pub parameters: Vec<String>,
+    pub body: Type,
 }
 
 /// A name in this module or another. `*` is the other module itself.
 #[derive(Serialize)]
-struct Link {
-    from: Option<String>,
-    name: String,
+pub struct Link {
+    pub from: Option<String>,
+    pub name: String,
 }
 
 fn link(from: Option<&str>, name: impl ToString) -> Link {
@@ -52,7 +52,7 @@ impl Declarations {
         self.defined.iter()
     }
 
-    fn statement(&mut self, statement: &Statement) {
+    pub fn statement(&mut self, statement: &Statement) {
         match statement {
             Statement::ImportDeclaration(import) => self.import(import),
             Statement::ExportDeclaration(export) => {

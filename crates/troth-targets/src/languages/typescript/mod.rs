@@ -3,9 +3,12 @@
 mod compile;
 mod declarations;
 mod graph;
+mod outline;
 mod types;
 
 use std::path::Path;
+
+pub use outline::outline;
 
 use super::{Job, Launch, Support, WorkerFiles, distinct};
 use crate::cache::{self, Facts};
