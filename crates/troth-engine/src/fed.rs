@@ -1,25 +1,32 @@
-//! `--results`: grades what an implementation gave for the spec's tests, when it ran somewhere else.
+//! `--results`: grades what an implementation gave for the spec's tests, and an evaluation's metrics, from elsewhere.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value as Json;
+use serde_json::value::RawValue;
 use troth_evidence::{Basis, Diagnostic, Origin, Report, Row, Status, Summary, store};
 use troth_library::Value;
 use troth_runtime::json::from_json;
 use troth_runtime::{Externals, Fiber, Flavor, LaneId, Machine, Step, show};
-use troth_sema::program::{CheckId, FunctionId, FunctionKind, Language, Program};
+use troth_sema::program::{Check, CheckId, Evaluation, FunctionId, FunctionKind, Language, Program};
 use troth_syntax::closest;
 
 use crate::lane::{difference, uncallable};
+use crate::model::{Fed, grade_fed};
 use crate::plan::{Job, Plan, kind_of};
 use crate::{Project, explain};
 
 const LANE: LaneId = LaneId(0);
 
-/// For each target, the output of each test.
-pub struct Results(BTreeMap<Language, BTreeMap<CheckId, Json>>);
+#[derive(Default)]
+pub struct Results {
+    /// For each target, the output of each test.
+    outputs: BTreeMap<Language, BTreeMap<CheckId, Json>>,
+    /// Those of one evaluation, or under `None` those of all the others.
+    metrics: BTreeMap<Option<CheckId>, Fed>,
+}
 
 /// An object's keys and values. A map would drop a repeated key in silence.
 struct Entries<T>(Vec<(String, T)>);
@@ -60,24 +67,65 @@ impl Results {
     pub fn read(project: &Project, path: &Path) -> Result<Results, Diagnostic> {
         let invalid = |message: String| Diagnostic::error("invalid-results", message).in_file(path);
         let text = store::read_text(path).map_err(|cause| Diagnostic::unreadable(path, cause))?;
-        let targets: Entries<Entries<Json>> = serde_json::from_str(&text).map_err(|error| {
+        let misshapen = |error: serde_json::Error| {
             invalid(error.to_string())
-                .with_help(r#"write it like {"python": {"name of a test": "what the call gave"}}"#)
-        })?;
-        let mut results = BTreeMap::new();
-        for (target, outputs) in targets.0 {
-            let known: &mut BTreeMap<_, _> = results.entry(target.parse::<Language>().map_err(invalid)?).or_default();
-            for (key, output) in outputs.0 {
-                if known.insert(find_test(&project.program, &key).map_err(invalid)?, output).is_some() {
-                    return Err(invalid(format!("{target} has two results for `{key}`")));
+                .with_help(r#"write it like {"python": {"name of a test": "what the call gave"}, "recall": 0.97}"#)
+        };
+        let (program, mut results) = (&project.program, Results::default());
+        for (key, value) in serde_json::from_str::<Entries<&RawValue>>(&text).map_err(misshapen)?.0 {
+            if !value.get().starts_with('{') {
+                let value = serde_json::from_str(value.get()).map_err(misshapen)?;
+                results.add_metric(program, None, key, &value).map_err(invalid)?;
+                continue;
+            }
+            let evaluation =
+                declared(program).find(|(_, check, _)| check.id == key || check.name == key).map(|(id, ..)| id);
+            let entries = serde_json::from_str::<Entries<Json>>(value.get()).map_err(misshapen)?.0;
+            if evaluation.is_some() {
+                results.metrics.entry(evaluation).or_default();
+                entries
+                    .into_iter()
+                    .try_for_each(|(name, value)| results.add_metric(program, evaluation, name, &value))
+                    .map_err(invalid)?;
+                continue;
+            }
+            let known = results.outputs.entry(key.parse::<Language>().map_err(invalid)?).or_default();
+            for (test, output) in entries {
+                if known.insert(find_test(program, &test).map_err(invalid)?, output).is_some() {
+                    return Err(invalid(format!("{key} has two results for `{test}`")));
                 }
             }
         }
-        Ok(Results(results))
+        // An empty file of metrics has every one missing.
+        if results.outputs.is_empty() && results.metrics.is_empty() {
+            results.metrics.insert(None, Fed::new());
+        }
+        Ok(results)
+    }
+
+    fn add_metric(
+        &mut self,
+        program: &Program,
+        owner: Option<CheckId>,
+        name: String,
+        value: &Json,
+    ) -> Result<(), String> {
+        let bars =
+            declared(program).filter(|&(id, ..)| owner.is_none_or(|owner| owner == id)).flat_map(|(.., its)| &its.bars);
+        let known: Vec<_> = bars.map(|bar| bar.metric.as_str()).collect();
+        if !known.contains(&&*name) {
+            let near = closest(&name, known).map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
+            return Err(format!("`{name}` is neither a target's tests nor a metric that an evaluation awaits{near}"));
+        }
+        if !value.is_number() && !value.is_null() {
+            return Err(format!("the metric `{name}` is {value}, which is not a number"));
+        }
+        let repeated = self.metrics.entry(owner).or_default().insert(name.clone(), value.as_f64());
+        repeated.map_or(Ok(()), |_| Err(format!("the metric `{name}` is given twice")))
     }
 
     pub fn languages(&self) -> impl Iterator<Item = Language> {
-        self.0.keys().copied()
+        self.outputs.keys().copied()
     }
 
     /// Adds a row on each of its targets for each test of the plan that calls something.
@@ -88,7 +136,7 @@ impl Results {
         let mut machine = Machine::new(plan.program, &externals, plan.project.config.limits);
         for (index, subject) in plan.subjects.iter().enumerate().filter(|(_, subject)| subject.kind.is_example()) {
             let (Some(check), Some(body)) = (subject.written, subject.function) else { continue };
-            for (language, outputs) in &self.0 {
+            for (language, outputs) in &self.outputs {
                 let mut row = Row {
                     target: language.name().into(),
                     origin: Origin::Fed,
@@ -109,8 +157,22 @@ impl Results {
                 report.checks.insert(place, row);
             }
         }
+        for (id, check, evaluation) in declared(plan.program) {
+            let Some(metrics) = self.metrics.get(&Some(id)).or(self.metrics.get(&None)) else { continue };
+            report
+                .checks
+                .iter_mut()
+                .filter(|row| check.id == row.id)
+                .for_each(|row| grade_fed(evaluation, metrics, row));
+        }
         report.summary = Summary::of(&report.checks);
     }
+}
+
+/// The evaluations that have no body.
+fn declared(program: &Program) -> impl Iterator<Item = (CheckId, &Check, &Evaluation)> {
+    let bodiless = (0..).map(CheckId).zip(&program.checks).filter(|(_, check)| check.function.is_none());
+    bodiless.filter_map(|(id, check)| Some((id, check, check.evaluation.as_deref()?)))
 }
 
 fn answerable(program: &Program) -> Vec<FunctionId> {
@@ -164,6 +226,11 @@ fn replay(project: &Project, machine: &mut Machine, body: FunctionId, outputs: &
     let mut step = machine.start(&mut fiber, entry, &[]);
     while let Step::Waiting(function) = step {
         let (arguments, ty, name) = (fiber.arguments().to_vec(), program[function].result, &program[function].name);
+        if program[function].is_question() {
+            return Err(Flaw::Fails(
+                "the test itself asks a language model, which a results file cannot answer".into(),
+            ));
+        }
         let earlier = calls.iter().position(|(called, given, _)| (*called, given) == (function, &arguments));
         let place = earlier.unwrap_or(calls.len());
         let output = outputs.get(place).ok_or_else(|| {

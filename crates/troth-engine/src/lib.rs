@@ -6,6 +6,7 @@
 //! writes the model in other languages, and `fed` grades outputs from elsewhere.
 //! `strength` measures how good the checks are, and `changed` narrows a run to what a change concerns.
 //! `shard` narrows it to one machine's share, and `overview` describes the specs for a reader.
+//! `model` answers questions for a language model, and `generate` has one fill holes.
 
 mod admission;
 mod audit;
@@ -15,7 +16,9 @@ mod emission;
 mod event;
 mod explain;
 mod fed;
+mod generate;
 mod lane;
+mod model;
 mod options;
 mod outline;
 mod overview;
@@ -37,12 +40,14 @@ pub use emission::{Emission, EmittedFile, GENERATED};
 pub use event::{Event, Observer};
 pub use explain::shell_words;
 pub use fed::Results;
+pub use generate::{Generation, Order, generate};
 pub use options::{Options, Targets};
 pub use overview::Overview;
 pub use program::{Called, call};
 pub use project::{Config, Draft, Project, absolute, folders, is_spec, placed, read_spec, relative};
 pub use run::with_deep_stack;
 pub use strength::Requirements;
+pub use troth_ai::Mode as Asking;
 pub use troth_sema::program::Language;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -56,6 +61,7 @@ fn carry_out(plan: &plan::Plan, observer: Observer) -> Report {
     let rows = claims::settle(plan, run::all(plan, observer));
     let mut report = Report::new(rows, plan.project.warnings.clone());
     plan.prover.describe(&mut report);
+    plan.close_session(&mut report);
     plan.changed.iter().for_each(|changed| changed.annotate(&mut report));
     if !plan.options.is_preview {
         changed::Recent::update(plan.project, &report);

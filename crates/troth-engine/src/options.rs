@@ -38,6 +38,12 @@ pub struct Options {
     pub saved_queries: Option<PathBuf>,
     /// The text may be unsaved, so nothing is kept of what it shows.
     pub is_preview: bool,
+    /// Whether snapshots or a language model answer `think` and `judge`.
+    pub asking: crate::Asking,
+    /// How often each case runs in an evaluation, or in a check that asks.
+    pub repeat: Option<NonZero<u16>>,
+    /// In dollars.
+    pub budget: Option<f64>,
 }
 
 impl Options {

@@ -1,13 +1,16 @@
 //! `troth run`: calls one function of a spec on the model.
 
 use serde_json::Value as Json;
+use troth_ai::Tape;
 use troth_evidence::Diagnostic;
 use troth_runtime::json::{from_json, to_json};
-use troth_runtime::{Externals, Flavor, Machine, Step, show};
+use troth_runtime::{Externals, Fiber, Flavor, Machine, Step, show};
 use troth_sema::program::{FunctionId, FunctionKind, TypeId};
 use troth_syntax::closest;
 
-use crate::{Project, explain};
+use crate::model::{Heard, Interview};
+use crate::plan::Plan;
+use crate::{Options, Project, explain};
 
 pub enum Called {
     /// The result as Troth source, which is empty for `()`, and as JSON.
@@ -22,7 +25,7 @@ pub enum Called {
 }
 
 /// Each argument is in the JSON form of values, where the quotes around a string may be left out.
-pub fn call(project: &Project, name: &str, arguments: &[String]) -> Result<Called, Diagnostic> {
+pub fn call(project: &Project, options: &Options, name: &str, arguments: &[String]) -> Result<Called, Diagnostic> {
     let program = &project.program;
     let id = find(project, name)?;
     let function = &program[id];
@@ -45,7 +48,19 @@ pub fn call(project: &Project, name: &str, arguments: &[String]) -> Result<Calle
     let admitted =
         function.parameter_locals().zip(&values).try_for_each(|(local, value)| machine.admit(local.ty, value));
     let entry = machine.function(id, Flavor::default().explained());
-    Ok(match admitted.map_or_else(Step::Failed, |()| machine.evaluate(entry, &values)) {
+    let mut fiber = Fiber::new(project.config.limits);
+    let mut step = admitted.map_or_else(Step::Failed, |()| machine.start(&mut fiber, entry, &values));
+    if let Step::Waiting(_) = step {
+        let plan = Plan::new(project, options);
+        if !plan.session.is_live() {
+            let error = Diagnostic::error("usage", format!("`{name}` asks a language model, which may cost money"));
+            return Err(error.with_help("allow it with `--live`"));
+        }
+        let mut interview = Interview { plan: &plan, tape: &Tape::default(), repeat: 1, heard: Heard::default() };
+        step =
+            interview.attend(&mut machine, &mut fiber, step).map_err(|cause| Diagnostic::error("no-reply", cause))?;
+    }
+    Ok(match step {
         Step::Done(value) => Called::Returned {
             source: if function.result == TypeId::UNIT {
                 String::new()

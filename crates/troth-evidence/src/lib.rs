@@ -4,6 +4,7 @@ pub mod digest;
 pub mod git;
 pub mod junit;
 pub mod ledger;
+mod model;
 pub mod policy;
 pub mod record;
 mod report;
@@ -15,6 +16,7 @@ pub mod store;
 pub mod strength;
 mod tool;
 
+pub use model::{Fill, FillStatus, Judgement, Metric, Usage, WorstRow};
 pub use report::{Diagnostic, Exit, Report, Summary};
 pub use row::{ActionCount, Fuzzing, Inputs, Kind, MODEL, Origin, Place, Row, TraceStep, Verification};
 pub use status::{Basis, Status};

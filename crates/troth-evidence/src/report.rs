@@ -95,6 +95,11 @@ impl Report {
         self.sections.insert(key.into(), serde_json::to_value(section).expect("a section is plain data"));
     }
 
+    /// Of a run that asked a language model.
+    pub fn usage(&self) -> Option<crate::Usage> {
+        serde_json::from_value(self.sections.get("usage")?.clone()).ok()
+    }
+
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(|diagnostic| diagnostic.severity == "error")
     }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
-use crate::{Basis, Status};
+use crate::{Basis, Judgement, Metric, Status, Usage};
 
 /// The target of a spec's own code.
 pub const MODEL: &str = "model";
@@ -80,6 +80,14 @@ pub struct Row {
     pub notes: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fuzzing: Option<Fuzzing>,
+    /// Of its calls of a language model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub usage: Option<Box<Usage>>,
+    /// The first few verdicts of its judges, refusals first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub judgements: Vec<Judgement>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub metrics: Vec<Metric>,
     /// The other ways in which fuzzing made it fail.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub also: Vec<Row>,

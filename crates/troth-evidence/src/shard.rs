@@ -67,6 +67,11 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, Diagnostic> {
     let is_shared =
         |key: &String| reports.iter().all(|report| report.sections.get(key) == reports[0].sections.get(key));
     merged.sections.extend(reports[0].sections.clone().into_iter().filter(|(key, _)| key != "shard" && is_shared(key)));
+    let mut usage = crate::Usage::default();
+    reports.iter().filter_map(Report::usage).for_each(|share| usage += share);
+    if usage.calls > 0 {
+        merged.add_section("usage", &usage);
+    }
     if let Some(scores) = reports.iter().map(Report::mutation).collect::<Option<Vec<_>>>() {
         let mut mutants: Vec<_> = scores.into_iter().flat_map(|score| score.mutants).collect();
         mutants.sort_by_cached_key(|it| {

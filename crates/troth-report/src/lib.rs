@@ -8,6 +8,7 @@ pub mod junit;
 pub mod lcov;
 pub mod markdown;
 pub mod matrix;
+pub mod model;
 mod progress;
 pub mod sarif;
 pub mod strength;

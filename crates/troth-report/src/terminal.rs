@@ -6,6 +6,7 @@ use std::time::Duration;
 use anstyle::Style;
 use troth_evidence::{Basis, Diagnostic, Fuzzing, Kind, Origin, Place, Row, Status, Summary};
 
+use crate::model;
 use crate::style::{self, BAD, BOLD, DIM, GAP, GOOD, columns, counted, number, paint, safe};
 
 /// With more checks than this, those that pass with nothing to note are counted and not listed.
@@ -18,7 +19,8 @@ pub fn checks(rows: &[Row], is_verbose: bool) -> String {
     let lists_all = is_verbose || rows.len() <= MOST_LISTED;
     let mut out = String::new();
     for file in rows.chunk_by(|a, b| a.file == b.file) {
-        let is_listed = |row: &&Row| lists_all || row.status > Status::Pass || !row.notes.is_empty();
+        let is_listed =
+            |row: &&Row| lists_all || row.status > Status::Pass || !row.notes.is_empty() || !row.metrics.is_empty();
         let listed: Vec<_> = file.iter().filter(is_listed).collect();
         let counts = if lists_all { String::new() } else { format!("  {}", counts(&Summary::of(file), false)) };
         _ = writeln!(out, "{}{counts}", paint(BOLD, safe(&file[0].file)));
@@ -27,6 +29,9 @@ pub fn checks(rows: &[Row], is_verbose: bool) -> String {
             _ = writeln!(out, "{line}");
             if let Some(figures) = &row.fuzzing {
                 _ = writeln!(out, "    {}", paint(DIM, format_args!("fuzzed: {}", fuzzing(figures))));
+            }
+            if !row.status.is_red() {
+                out += &model::findings("    ", row);
             }
             if let Some(reason) = &row.selected_because {
                 _ = writeln!(out, "    {}", paint(DIM, format_args!("selected: {}", safe(reason))));
@@ -70,7 +75,10 @@ fn cells(row: &Row) -> Vec<(Style, String)> {
     if row.status == Status::Pass && !kinds.is_empty() {
         _ = write!(detail, " (by {})", kinds.join(", "));
     }
-    let is_declared = (row.kind, row.status) == (Kind::Scenario, Status::Unverified);
+    if let Some(usage) = &row.usage {
+        _ = write!(detail, "{}({})", if detail.is_empty() { "" } else { " " }, model::usage(usage));
+    }
+    let is_declared = matches!(row.kind, Kind::Scenario | Kind::Evaluation) && row.status == Status::Unverified;
     vec![
         (style::of(row.status), if is_declared { "DECLARED" } else { row.status.name() }.into()),
         (DIM, row.kind.name().into()),
@@ -118,6 +126,7 @@ pub fn headline(row: &Row) -> String {
 pub(crate) fn details(row: &Row) -> String {
     let mut out: String =
         row.message.iter().flat_map(|text| text.lines()).map(|line| format!("  {}\n", safe(line))).collect();
+    out += &model::findings("  ", row);
     let is_deep = row.stack.len() > 1 || row.stack.first().is_some_and(|place| place.line != row.line);
     out += &labelled(if row.trace.is_empty() { "input" } else { "trace" }, &row.input.join("\n"));
     out += &labelled("found as", &row.original_input.join("\n"));

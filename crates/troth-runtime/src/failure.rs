@@ -44,6 +44,8 @@ pub enum Cause {
         fatal: bool,
     },
     Refused(Refusal),
+    /// No reply of a language model fitted its type.
+    Reply(String),
     /// The check lacks a mock or a caller.
     Unprepared(String),
 }
@@ -95,7 +97,7 @@ impl Cause {
             Cause::Fault(fault, _) => !fault.is_limit(),
             Cause::Condition { kind, .. } => *kind != ConditionKind::Ensures,
             Cause::Implementation { fatal, .. } => !fatal,
-            Cause::Refused(_) => true,
+            Cause::Refused(_) | Cause::Reply(_) => true,
             Cause::Assertion { .. } | Cause::NoBody(_) | Cause::Unprepared(_) => false,
         }
     }

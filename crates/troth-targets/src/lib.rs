@@ -27,7 +27,7 @@ pub use coverage::Covered;
 pub use draft::draft;
 pub use languages::toolchain;
 pub use sandbox::Confinement;
-pub use settings::{Grants, Settings};
+pub use settings::{Grants, Seal, Settings};
 pub use shell::{Ended, Shell};
 pub use target::Target;
 pub use toolchain::MissingToolchain;

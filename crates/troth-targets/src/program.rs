@@ -34,8 +34,10 @@ impl Program {
         let beside_bound_files = job.files().into_iter().filter_map(|file| file.parent().map(PathBuf::from));
         let projects = [root, folder].into_iter().map(PathBuf::from).chain(beside_bound_files);
         let libraries = launch.readable.iter().chain(&launch.sources).chain(paths).cloned();
+        let mut sandbox = Sandbox::new(language, grants, root, projects, libraries, settings.memory_mb)?;
+        settings.seal_on(folder).inspect(|seal| sandbox.hide(&seal.hidden));
         Ok(Self {
-            sandbox: Sandbox::new(language, grants, root, projects, libraries, settings.memory_mb)?,
+            sandbox,
             greeting,
             working_folder: if launch.is_command { folder } else { root }.to_owned(),
             environment: settings.env.clone().into_iter().collect(),

@@ -1,7 +1,7 @@
 //! The table `[targets.NAME]` of `troth.toml`.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::de::Error;
@@ -35,6 +35,17 @@ pub struct Settings {
     /// Whether to keep what the code prints, so that it can be searched for secrets.
     #[serde(skip)]
     pub overhears: bool,
+    #[serde(skip)]
+    pub seal: Option<Seal>,
+}
+
+/// Shuts in code that nobody has read yet. It gets no hooks, paths, variables or grants, and sees none of the project.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Seal {
+    /// All code under this folder is sealed.
+    pub folder: PathBuf,
+    /// What it cannot read, even within a system folder or a library.
+    pub hidden: Vec<PathBuf>,
 }
 
 impl Default for Settings {
@@ -52,6 +63,7 @@ impl Default for Settings {
             sandbox: Grants::default(),
             bindings: BTreeMap::new(),
             overhears: false,
+            seal: None,
         }
     }
 }
@@ -63,6 +75,10 @@ impl Settings {
 
     pub(crate) fn load_limit(&self) -> Duration {
         Duration::from_secs_f64(self.load_seconds)
+    }
+
+    pub(crate) fn seal_on(&self, folder: &Path) -> Option<&Seal> {
+        self.seal.as_ref().filter(|seal| folder.starts_with(&seal.folder))
     }
 
     /// Everything granted to the binding that goes by these names.

@@ -72,9 +72,15 @@ impl Target {
         };
         let compartment = |load: &Load| Compartment::of(language, &callables[load.id], settings);
         for (Compartment { folder, grants, .. }, loads) in &grouped(loads.iter().flatten(), compartment) {
-            let runtime = &languages::find_runtime(language, settings, root, folder)?;
+            let is_sealed = settings.seal_on(folder).is_some();
+            let runtime = &languages::find_runtime(language, settings, root, if is_sealed { root } else { folder })?;
             prepared.runtimes.insert(runtime.clone());
-            if let Ok(hooks) = &hooks {
+            if is_sealed {
+                let (settings, hooks) =
+                    (&Settings { env: BTreeMap::new(), ..settings.clone() }, &Hooks { setup: None, reset: None });
+                let job = Job { runtime, settings, root: folder, folder, cache, paths: &[], hooks, loads };
+                prepared.place(&job, shapes, &Grants::default());
+            } else if let Ok(hooks) = &hooks {
                 prepared.place(&Job { runtime, settings, root, folder, cache, paths, hooks, loads }, shapes, grants);
             }
         }

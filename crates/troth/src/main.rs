@@ -1,5 +1,6 @@
 //! The `troth` command.
 
+mod asking;
 mod commands;
 mod measures;
 mod output;

@@ -23,6 +23,9 @@ pub struct Selection {
     /// Only scenarios
     #[arg(long)]
     scenarios: bool,
+    /// Only evaluations
+    #[arg(long)]
+    evals: bool,
     /// Try every function for faults, not only the bound ones
     #[arg(long)]
     structural: bool,
@@ -41,6 +44,12 @@ pub struct Selection {
     /// Cases for each generated check [default: 1000, or more where the boundaries need it]
     #[arg(long, value_name = "N")]
     cases: Option<NonZero<u64>>,
+    /// Run each row of an evaluation, and each case that asks a language model, this many times
+    #[arg(long, value_name = "N")]
+    repeat: Option<NonZero<u16>>,
+    /// Answer `think` and `judge` from snapshots alone, as is the default
+    #[arg(long)]
+    replay: bool,
     /// [default: 424242]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
@@ -61,6 +70,7 @@ impl Selection {
         kinds.extend(self.properties.then_some(Kind::Property));
         kinds.extend(self.contracts.then_some([Kind::Contract, Kind::Guarantee, Kind::Never]).into_iter().flatten());
         kinds.extend(self.scenarios.then_some(Kind::Scenario));
+        kinds.extend(self.evals.then_some(Kind::Evaluation));
         kinds.extend((self.structural && !kinds.is_empty()).then_some(Kind::Structural));
         let targets = match self.mode {
             Some(Mode::Semantic) => Targets::None,
@@ -68,7 +78,7 @@ impl Selection {
             None if self.targets.is_empty() => Targets::Bound,
             None => Targets::Named(self.targets.clone()),
         };
-        let &Selection { structural, root_shadows_only, cases, seed, jobs, .. } = self;
+        let &Selection { structural, root_shadows_only, cases, repeat, seed, jobs, .. } = self;
         Options {
             pattern: self.pattern.clone(),
             kinds,
@@ -76,6 +86,7 @@ impl Selection {
             root_shadows_only,
             targets,
             cases,
+            repeat,
             seed,
             jobs,
             ..Options::default()

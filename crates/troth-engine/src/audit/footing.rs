@@ -99,7 +99,7 @@ impl Audit<'_> {
         names.into_iter().map(digest).collect()
     }
 
-    /// The settings, the lockfiles beside and above `sources`, and what the settings name.
+    /// The settings, the lockfiles beside and above `sources`, snapshots, datasets, fills, and what the settings name.
     fn inputs(&self, sources: &[PathBuf], top: &Path) -> Result<Digests, Diagnostic> {
         let project = self.plan.project;
         let folders = sources.iter().flat_map(|source| {
@@ -108,7 +108,9 @@ impl Audit<'_> {
         });
         let lockfiles =
             folders.collect::<BTreeSet<_>>().into_iter().flat_map(|folder| LOCKFILES.map(|name| folder.join(name)));
-        let known = lockfiles.chain([project.root.join(Config::FILE)]).filter(|path| path.is_file());
+        let answers: BTreeSet<_> =
+            self.plan.subjects.iter().flat_map(|subject| self.plan.model_files(subject)).collect();
+        let known = lockfiles.chain(answers).chain([project.root.join(Config::FILE)]).filter(|path| path.is_file());
         let mut inputs = self.digests(known.map(|path| project.name_within(&path)).collect())?;
         for named in &project.config.evidence.inputs {
             inputs.extend(self.walk(&project.root.join(named), false)?);

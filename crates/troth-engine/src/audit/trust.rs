@@ -98,7 +98,12 @@ impl Audit<'_> {
         let mocked = integrations.map(|function| {
             format!("`{}`, which is only mocked, replies as its type says and does nothing else", function.name)
         });
-        self.versions().into_iter().map(assumption).chain(mocked).collect()
+        let replies = self
+            .plan
+            .program
+            .has_questions
+            .then(|| "a language model goes on answering as it did in these checks".into());
+        self.versions().into_iter().map(assumption).chain(mocked).chain(replies).collect()
     }
 }
 

@@ -68,6 +68,7 @@ impl Audit<'_> {
             (reached.iter().find_map(|id| causes.get(id).cloned()))
                 .or_else(|| (claims.get(&key) != old_claims.get(&key)).then(|| "it changed".into()))
                 .or_else(|| files.iter().any(|file| file == Config::FILE).then(|| format!("{} changed", Config::FILE)))
+                .or_else(|| model_evidence(plan, subject, files))
                 .or_else(|| outside_evidence(plan, subject, files))
                 .or_else(|| recent.holds(&key.0, &key.1).then(|| STILL_RED.into()))
         };
@@ -103,6 +104,16 @@ fn base(git: &Git, range: &str) -> Result<String, Diagnostic> {
         (_, Some((start, end))) => commit(end).and_then(|_| commit(start)),
         _ => git.fork_point(range),
     }
+}
+
+/// Snapshots, datasets and fills. A fill goes stale by a change that may show in no code.
+fn model_evidence(plan: &Plan, subject: &Subject, files: &[String]) -> Option<String> {
+    let project = plan.project;
+    let mut own = plan.model_files(subject).into_iter().map(|path| project.name_within(&path));
+    own.find(|name| files.contains(name)).map(|name| format!("`{name}` changed")).or_else(|| {
+        let stale = project.slots_reached(subject.function?).find(|slot| slot.staleness.is_some())?;
+        Some(format!("`{}` is stale", project.name_within(&stale.path)))
+    })
 }
 
 /// A command may read any file, and an approval is of a whole spec with all that it imports.

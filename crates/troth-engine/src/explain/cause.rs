@@ -63,7 +63,7 @@ pub(crate) fn cause(project: &Project, failure: &Failure) -> String {
             }
         }
         Cause::Refused(why) => format!("`{name}` ends with {}: {}", why.status(), refusal(program, why)),
-        Cause::Unprepared(message) => message.clone(),
+        Cause::Unprepared(message) | Cause::Reply(message) => message.clone(),
         Cause::NoBody(function) => format!("`{}` has no body to run", program[*function].name),
         Cause::Implementation { message, .. } => format!("the implementation of `{name}` fails:\n{message}"),
     }

@@ -17,6 +17,7 @@ pub(crate) fn command(plan: &Plan, row: &Row) -> String {
     add("--target", (row.target != MODEL).then(|| row.target.clone()));
     add("--seed", options.seed.map(|seed| seed.to_string()));
     add("--cases", options.cases.map(|cases| cases.to_string()));
+    add("--repeat", options.repeat.map(|repeat| repeat.to_string()));
     words.extend((options.structural && row.kind == Kind::Structural).then(|| "--structural".into()));
     shell_words(&words)
 }

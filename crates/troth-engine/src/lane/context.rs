@@ -15,7 +15,7 @@ use crate::explain;
 /// How often one call may be made again.
 const MOST_QUESTIONS: usize = 1_000;
 
-pub(super) struct Method {
+pub(crate) struct Method {
     pub name: String,
     pub parameters: Vec<TypeId>,
     pub result: Option<Returns>,
@@ -23,7 +23,7 @@ pub(super) struct Method {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Returns {
+pub(crate) enum Returns {
     One(TypeId),
     Option(TypeId),
     List(TypeId),
@@ -39,7 +39,7 @@ enum Does {
 }
 
 /// All that the action's context offers.
-pub(super) fn methods(program: &Program, action: FunctionId) -> Vec<Method> {
+pub(crate) fn methods(program: &Program, action: FunctionId) -> Vec<Method> {
     let method = |name: String, parameters: &[TypeId], result, does| Method {
         name,
         parameters: parameters.into(),

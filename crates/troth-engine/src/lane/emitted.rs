@@ -16,6 +16,10 @@ use super::{Lane, shapes};
 use crate::emission::{self, GENERATED};
 use crate::{Options, Project, Targets};
 
+/// Without these files, Go would take a folder for a part of the project's own module.
+pub(crate) const GO_MODULE: [(&str, &str); 2] =
+    [("go.mod", "module generated\n\ngo 1.22\n"), ("go.work", "go 1.22\n\nuse .\n")];
+
 pub(super) struct Translation {
     modules: Vec<Module>,
     /// Under the project's state folder.
@@ -112,8 +116,7 @@ impl<'p> Lane<'p> {
         let mut files: Vec<(&str, &str)> =
             translation.modules.iter().map(|module| (&*module.path, &*module.text)).collect();
         if self.language == Language::Go {
-            // Without these, Go would take it for a part of the project's own module.
-            files.extend([("go.mod", "module emitted\n\ngo 1.22\n"), ("go.work", "go 1.22\n\nuse .\n")]);
+            files.extend(GO_MODULE);
         }
         for (path, text) in files {
             let path = folder.join(path);

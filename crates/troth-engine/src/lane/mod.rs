@@ -18,7 +18,8 @@ use troth_sema::program::{Binding, FunctionId, Language, Type};
 use troth_targets::{Confinement, Covered, Settings, Target};
 
 pub(crate) use agree::{Difference, difference};
-pub(crate) use emitted::uncallable;
+pub(crate) use context::{Returns, methods};
+pub(crate) use emitted::{GO_MODULE, uncallable};
 pub(crate) use link::{Acted, Answer, Ending, Link};
 pub(crate) use service::{Errand, Service};
 
@@ -57,7 +58,7 @@ impl<'p> Lane<'p> {
         let overhears =
             project.program.types.iter().any(|ty| matches!(ty, Type::Record(record) if record.secret().is_some()));
         let settings = |language| {
-            let mut settings = Settings { overhears, ..project.config.target(language) };
+            let mut settings = Settings { overhears, seal: project.seal(), ..project.config.target(language) };
             options.covers_code.then(|| settings.cover(language));
             settings
         };
@@ -100,7 +101,7 @@ impl<'p> Lane<'p> {
             }
             let mut description = shapes::Description::new(&self.project.program);
             for (&function, (_, binding)) in &self.bindings {
-                description.add(function, binding, self.project.folder(binding.span));
+                description.add(function, binding, self.project.code_folder(binding));
             }
             let shapes::Description { shapes, callables, .. } = description;
             Target::prepare(self.language, &shapes, &callables, &self.settings, &self.project.root, &cache)

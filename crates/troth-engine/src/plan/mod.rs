@@ -1,9 +1,13 @@
 //! Makes a job of each check on each target that it reaches.
 
 mod graph;
+mod holes;
 mod subjects;
 
-use troth_evidence::{Kind, MODEL, Origin, Row, Status};
+use std::sync::Mutex;
+
+use troth_ai::Session;
+use troth_evidence::{Kind, MODEL, Origin, Row, Status, Usage};
 use troth_runtime::{Externals, LaneId, Machine};
 use troth_sema::program::{Check, Evidence, FunctionId, Program};
 
@@ -28,6 +32,9 @@ pub(crate) struct Plan<'p> {
     pub lanes: Vec<Lane<'p>>,
     pub externals: Externals,
     pub prover: Prover<'p>,
+    pub session: Session,
+    /// Of the calls of a language model so far.
+    pub usage: Mutex<Usage>,
     pub subjects: Vec<Subject>,
     pub jobs: Vec<Job>,
     pub changed: Option<Changed>,
@@ -81,6 +88,8 @@ impl<'p> Plan<'p> {
             lanes,
             externals,
             prover,
+            session: Session::new(project.config.model(options), options.asking),
+            usage: Mutex::default(),
             subjects,
             jobs: Vec::new(),
             changed: None,
@@ -104,7 +113,7 @@ impl<'p> Plan<'p> {
     }
 
     fn place_subjects(&self) -> Vec<Job> {
-        let bodiless: Vec<_> = self.program.function_ids().filter(|&id| self.program[id].body.is_none()).collect();
+        let bodiless: Vec<_> = self.program.function_ids().filter(|&id| self.program[id].lacks_body()).collect();
         let model_lacks = self.graph.leads_to(bodiless.clone(), |_| false);
         let route = |(id, lane): (LaneId, &Lane)| Route {
             lane: id,
@@ -135,7 +144,10 @@ impl<'p> Plan<'p> {
             let on_lanes = self.without_stand_ins(routes.iter().filter_map(on_lane).collect());
             let runs_elsewhere = on_lanes.iter().any(|job| job.lacks.is_none());
             if subject.kind != Kind::Conformance
-                && (on_model.has_model || !runs_elsewhere || self.asks_by_contracts(subject))
+                && (on_model.has_model
+                    || !runs_elsewhere
+                    || self.asks_by_contracts(subject)
+                    || self.unfilled(&on_model).is_some())
             {
                 jobs.push(on_model);
             }
@@ -156,9 +168,12 @@ impl<'p> Plan<'p> {
         jobs
     }
 
-    /// Why the emitted code cannot run a job, and what its row then reads.
+    /// Why a hole or the emitted code keeps a job from running, and what its row then reads.
     pub fn obstacle(&self, job: &Job) -> Option<(Status, String)> {
         let Subject { kind, function, .. } = self.subjects[job.subject];
+        if let Some(gap) = self.unfilled(job) {
+            return Some(gap);
+        }
         let lane = job.lane.filter(|_| job.lacks.is_none())?;
         self[lane].obstacle(
             job.refused,

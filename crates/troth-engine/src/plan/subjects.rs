@@ -85,7 +85,13 @@ fn derived(project: &Project, options: &Options, is_implemented: impl Fn(Functio
             (Kind::Decision, options.proves && function.kind == FunctionKind::Decision),
             (Kind::Contract, function.ensures.iter().any(|condition| condition.kind == ConditionKind::Ensures)),
             (Kind::Conformance, function.body.is_some() && is_implemented(id)),
-            (Kind::Structural, options.structural || !function.bindings.is_empty() || function.action.is_some()),
+            (
+                Kind::Structural,
+                options.structural
+                    || !function.bindings.is_empty()
+                    || function.action.is_some()
+                    || program.has_hole(id),
+            ),
         ];
         // A helper's state is what the actions that call it leave there, so their checks are its own.
         let is_helper = || function.action.is_none() && program.uses_state(id);

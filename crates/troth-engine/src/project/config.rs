@@ -23,6 +23,8 @@ pub struct Config {
     pub evidence: Evidence,
     pub policy: Policy,
     pub http: super::Http,
+    model: troth_ai::Settings,
+    pub generate: Generate,
     #[serde(deserialize_with = "by_language")]
     targets: BTreeMap<Language, Settings>,
 }
@@ -58,6 +60,23 @@ impl Default for Evidence {
     }
 }
 
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Generate {
+    /// For each hole.
+    pub attempts: NonZero<u32>,
+    /// The author, in place of a model.
+    pub command: Option<String>,
+    pub command_seconds: NonZero<u32>,
+}
+
+impl Default for Generate {
+    fn default() -> Generate {
+        let (attempts, command_seconds) = const { (NonZero::new(5).unwrap(), NonZero::new(600).unwrap()) };
+        Generate { attempts, command: None, command_seconds }
+    }
+}
+
 impl Config {
     pub const FILE: &str = "troth.toml";
 
@@ -71,6 +90,12 @@ impl Config {
             line: error.span().map(|span| text[..span.start].matches('\n').count() as u32 + 1),
             ..invalid(error.message().into())
         })
+    }
+
+    pub(crate) fn model(&self, options: &crate::Options) -> troth_ai::Settings {
+        let mut settings = self.model.clone();
+        settings.budget = options.budget.or(settings.budget);
+        settings
     }
 
     pub fn target(&self, language: Language) -> Settings {

@@ -2,6 +2,7 @@
 
 mod config;
 mod files;
+mod fills;
 mod http;
 
 use std::io;
@@ -11,11 +12,12 @@ use std::time::SystemTime;
 use troth_evidence::Diagnostic;
 use troth_evidence::store::State;
 use troth_sema::program::Program;
-use troth_sema::{Compilation, compile};
+use troth_sema::{Compilation, compile, compile_filled};
 use troth_syntax::{FileId, Sources, Span};
 
 pub use config::Config;
 pub use files::{absolute, folders, is_spec, relative};
+pub(crate) use fills::{Candidates, Slot, is_fill, unbindable};
 pub use http::Http;
 
 /// More diagnostics than this are counted but not drawn.
@@ -32,6 +34,9 @@ pub struct Project {
     chosen: u32,
     /// From before any file was read.
     pub(crate) opened: SystemTime,
+    pub(crate) slots: Vec<Slot>,
+    /// The folder of any [`Candidates`], which stands in for the root wherever something is written.
+    scratch: Option<PathBuf>,
 }
 
 impl Project {
@@ -51,6 +56,15 @@ impl Project {
         paths: &[PathBuf],
         read: &mut dyn FnMut(&Path) -> io::Result<String>,
     ) -> Result<Draft, Vec<Diagnostic>> {
+        Project::draft_with(start, paths, read, None)
+    }
+
+    pub(crate) fn draft_with(
+        start: &Path,
+        paths: &[PathBuf],
+        read: &mut dyn FnMut(&Path) -> io::Result<String>,
+        candidates: Option<&Candidates>,
+    ) -> Result<Draft, Vec<Diagnostic>> {
         let opened = SystemTime::now();
         let (root, config) = config::find(start, paths).map_err(|error| vec![error])?;
         let mut warnings = Vec::new();
@@ -64,9 +78,35 @@ impl Project {
             let wider = compile(&specs, &root, read);
             if wider.program.is_some() || !looks_further(&wider) {
                 compilation = wider;
+            } else {
+                specs.truncate(chosen as usize);
             }
         }
-        Ok(Draft { root, config, compilation, warnings, chosen, opened })
+        let mut slots = Vec::new();
+        if let Some(program) = compilation.program.as_ref().filter(|program| !program.holes.is_empty()) {
+            slots = fills::slots(program, &compilation.sources);
+            let filled = fills::fill(&mut slots, program, candidates, |fills| compile_filled(&specs, &root, read, fills))?;
+            compilation = filled.unwrap_or(compilation);
+        }
+        let scratch = candidates.map(|candidates| candidates.scratch.into());
+        Ok(Draft { root, config, compilation, warnings, chosen, opened, slots, scratch })
+    }
+
+    /// The specs that were asked for, and then every other one of the project that imports one of them.
+    pub(crate) fn with_importers(&self) -> Result<Vec<PathBuf>, Vec<Diagnostic>> {
+        let mut specs: Vec<_> = self.chosen_files().flat_map(|file| self.sources[file].path.clone()).collect();
+        let chosen: Vec<_> = specs.iter().map(|spec| absolute(spec)).collect();
+        for other in files::specs(std::slice::from_ref(&self.root), &mut Vec::new())? {
+            let mut imports = false;
+            if !chosen.contains(&absolute(&other)) {
+                compile(std::slice::from_ref(&other), &self.root, &mut |path| {
+                    imports |= chosen.contains(&absolute(path));
+                    read_spec(path)
+                });
+            }
+            specs.extend(imports.then_some(other));
+        }
+        Ok(specs)
     }
 
     /// The root of the project that the current folder is in.
@@ -85,7 +125,7 @@ impl Project {
     }
 
     pub fn state(&self) -> State {
-        State::of(&self.root)
+        State::of(self.scratch.as_ref().unwrap_or(&self.root))
     }
 
     /// Whether this is one of the specs that were asked for.
@@ -121,15 +161,17 @@ pub struct Draft {
     warnings: Vec<Diagnostic>,
     chosen: u32,
     opened: SystemTime,
+    slots: Vec<Slot>,
+    scratch: Option<PathBuf>,
 }
 
 impl Draft {
     pub fn finish(self) -> Result<Project, Vec<Diagnostic>> {
-        let Draft { root, compilation, config, mut warnings, chosen, opened } = self;
+        let Draft { root, compilation, config, mut warnings, chosen, opened, slots, scratch } = self;
         let Compilation { sources, diagnostics, program, .. } = compilation;
         warnings.extend(placed(&sources, &diagnostics));
         match program {
-            Some(program) => Ok(Project { root, config, sources, program, warnings, chosen, opened }),
+            Some(program) => Ok(Project { root, config, sources, program, warnings, chosen, opened, slots, scratch }),
             None => Err(warnings),
         }
     }

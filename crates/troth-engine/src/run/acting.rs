@@ -76,7 +76,7 @@ fn read_by(program: &Program, check: FunctionId, lane: &Lane) -> Vec<SlotId> {
     slots
 }
 
-impl<Case: AsRef<[Value]>> Together<'_, '_, '_, Case> {
+impl<Case: AsRef<[Value]>> Together<'_, '_, '_, '_, Case> {
     /// Answers the cases that wait for this action. The error is why it is blocked.
     pub(super) fn act(&mut self, action: FunctionId, round: Vec<Wait>, starts_cases: bool) -> Result<(), String> {
         let (program, lane) = (self.machine.program(), self.link.lane);

@@ -3,7 +3,7 @@
 use troth_evidence::{Kind, Row, Status};
 use troth_library::Value;
 use troth_runtime::show::type_name;
-use troth_sema::program::{FunctionId, FunctionKind};
+use troth_sema::program::FunctionId;
 
 use super::pool::Runner;
 use super::saved::Saved;
@@ -25,14 +25,22 @@ impl Runner<'_> {
             row.ends(status, cause);
             return row;
         }
+        let written = plan.subjects[job.subject].written.map(|check| &plan.program[check]);
         match (plan.subjects[job.subject].function, job.lacks) {
+            (None, _) if let Some(evaluation) = written.and_then(|check| check.evaluation.as_ref()) => {
+                crate::model::declare(evaluation, &mut row)
+            }
             (None, _) => row.ends(Status::Unverified, "nothing checks it"),
-            (Some(function), _) if row.kind == Kind::Evaluation || plan.program.asks(function) => {
-                row.ends(Status::Blocked, "it asks a language model, and has no snapshot")
+            (Some(function), _) if row.kind == Kind::Conformance && plan.program.asks(function) => {
+                row.ends(Status::Unverified, "its model asks a language model, so no one result is the right one")
             }
-            (Some(_), Some(hole)) if plan.program[hole].kind == FunctionKind::Hole => {
-                row.ends(Status::Blocked, "it reaches a hole that is not filled")
-            }
+            (Some(function), None) if row.kind == Kind::Evaluation || plan.asks(job) => match written {
+                Some(check) => self.interview(job, check, function, &mut row),
+                None => row.ends(
+                    Status::Unverified,
+                    "each input would cost a call of a language model; write a property to try some",
+                ),
+            },
             (Some(function), _) if row.kind == Kind::Decision => self.analyse(function, &mut row),
             (Some(function), Some(lacking)) => self.do_without(job, function, lacking, &mut row),
             (Some(function), None) => {

@@ -2,9 +2,10 @@
 //!
 //! `pool` hands jobs to threads. `examine` decides which cases a job gets, and `sweep` runs a range of them on as many
 //! threads as are free. `trial` runs cases on the model, and `remote` those that call real code. `solve` and
-//! `decision` ask the solver.
+//! `decision` ask the solver, and `asking` a language model.
 
 mod acting;
+mod asking;
 mod campaign;
 mod decision;
 mod examine;

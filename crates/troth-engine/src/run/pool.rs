@@ -47,13 +47,22 @@ pub(crate) fn on_all_cores<Tools, T: Send>(
     tools: impl Fn() -> Tools + Sync,
     work: impl Fn(&mut Tools, usize) -> T + Sync,
 ) -> Vec<T> {
+    on_threads(threads(options), count, tools, work)
+}
+
+pub(super) fn on_threads<Tools, T: Send>(
+    threads: usize,
+    count: usize,
+    tools: impl Fn() -> Tools + Sync,
+    work: impl Fn(&mut Tools, usize) -> T + Sync,
+) -> Vec<T> {
     let next = AtomicUsize::new(0);
     let share = || {
         let (mut tools, indexes) = (tools(), std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)));
         indexes.take_while(|&index| index < count).map(|index| (index, work(&mut tools, index))).collect::<Vec<_>>()
     };
     let mut results: Vec<_> = thread::scope(|scope| {
-        let helpers: Vec<_> = (1..threads(options).min(count)).map(|_| spawn(scope, share)).collect();
+        let helpers: Vec<_> = (1..threads.min(count)).map(|_| spawn(scope, share)).collect();
         share().into_iter().chain(helpers.into_iter().flat_map(join)).collect()
     });
     results.sort_by_key(|(index, _)| *index);
@@ -97,14 +106,17 @@ pub(crate) fn all(plan: &Plan, observer: Observer) -> Vec<Row> {
         order.sort_by_key(|&job| !changed.urgent.contains(&plan.subjects[plan.jobs[job].subject].id));
     }
     let pool = &Pool { plan, observer, order, next_job: 0.into(), board: Mutex::default(), changed: Condvar::new() };
+    // A thread that calls a language model mostly waits.
+    let calls = plan.session.is_live() && plan.program.has_questions && plan.options.jobs.is_none();
+    let callers = if calls { plan.session.settings.concurrency.get().into() } else { 0 };
     let started = Instant::now();
     let mut rows = thread::scope(|scope| {
         let helpers = Cell::new(None);
         let mut rows = pool.work(&|is_long| {
             // Each job that fuzzes takes all the cores itself.
-            let count = || if plan.options.fuzzes_for.is_some() { 1 } else { threads(plan.options) };
+            let count = || if plan.options.fuzzes_for.is_some() { 1 } else { threads(plan.options).max(callers) };
             let recruit = || (1..count()).map(|_| spawn(scope, || pool.work(&|_| ()))).collect::<Vec<_>>();
-            helpers.set(helpers.take().or_else(|| (is_long || started.elapsed() > SOLO).then(recruit)));
+            helpers.set(helpers.take().or_else(|| (is_long || callers > 0 || started.elapsed() > SOLO).then(recruit)));
         });
         rows.extend(helpers.take().into_iter().flatten().flat_map(join));
         rows

@@ -8,6 +8,7 @@ use troth_sema::program::{ConditionKind, FunctionId};
 use super::tally::Tally;
 use super::trial::{Defect, Host, Stop, Trial, is_own_promise};
 use crate::lane::{Answer, Link, difference};
+use crate::model::Interview;
 
 type Outcome = Result<(), (usize, Stop)>;
 
@@ -18,6 +19,7 @@ impl<'p> Host<'p> {
         trial: &Trial,
         lane: LaneId,
         cases: &[Case],
+        interview: Option<&mut Interview<'_>>,
         tally: &mut Tally,
     ) -> Outcome {
         let limits = self.limits();
@@ -32,7 +34,8 @@ impl<'p> Host<'p> {
             self.fibers.resize_with(cases.len(), || Fiber::new(limits));
         }
         let fibers = &mut self.fibers;
-        let mut batch = Together { machine, link, trial, cases, fibers, tally, waiting: Vec::new(), stop: None };
+        let mut batch =
+            Together { machine, link, trial, cases, fibers, interview, tally, waiting: Vec::new(), stop: None };
         let is_service = batch.link.lane.service.is_some();
         for case in if is_service { (0..cases.len()).collect() } else { batch.run(0..cases.len()).map_err(blocked)? } {
             if batch.is_live(case) {
@@ -100,12 +103,14 @@ fn compare<Case: AsRef<[Value]>>(
 }
 
 /// Cases in progress. Case `n` runs on fiber `n`.
-pub(super) struct Together<'a, 'm, 'p, Case> {
+pub(super) struct Together<'a, 'm, 'p, 'i, Case> {
     pub machine: &'a mut Machine<'m>,
     pub link: &'a mut Link<'p>,
     pub trial: &'a Trial,
     cases: &'a [Case],
     pub fibers: &'a mut [Fiber],
+    /// Present where there is one case, and it may ask a language model.
+    interview: Option<&'a mut Interview<'i>>,
     tally: &'a mut Tally,
     pub waiting: Vec<Wait>,
     /// The earliest so far.
@@ -119,7 +124,7 @@ pub(super) struct Wait {
     is_first: bool,
 }
 
-impl<Case: AsRef<[Value]>> Together<'_, '_, '_, Case> {
+impl<Case: AsRef<[Value]>> Together<'_, '_, '_, '_, Case> {
     /// Gives the cases that must start again alone, since their calls share state. The error is why none can run.
     fn run(&mut self, cases: std::ops::Range<usize>) -> Result<Vec<usize>, String> {
         let is_alone = cases.len() == 1;
@@ -196,6 +201,13 @@ impl<Case: AsRef<[Value]>> Together<'_, '_, '_, Case> {
     }
 
     fn advance(&mut self, case: usize, step: Step, is_first: bool, has_hung: bool) {
+        let step = match &mut self.interview {
+            None => step,
+            Some(interview) => match interview.attend(self.machine, &mut self.fibers[case], step) {
+                Ok(step) => step,
+                Err(cause) => return self.stop(case, Stop::Halted(Status::Blocked, cause)),
+            },
+        };
         if let Step::Waiting(function) = step {
             return self.waiting.push(Wait { case, function, is_first });
         }

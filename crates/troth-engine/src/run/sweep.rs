@@ -50,6 +50,13 @@ impl Supply {
         Ok(Supply { generator, domain, cases, seed: plan.seed() })
     }
 
+    /// For a check whose every case costs money.
+    pub fn for_questions(machine: &mut Machine, plan: &Plan, function: FunctionId) -> Result<Supply, TypeId> {
+        let (supply, cases) =
+            (Supply::new(machine, plan, function)?, plan.options.cases.unwrap_or(plan.session.settings.cases).get());
+        Ok(Supply { domain: supply.domain.filter(|domain| domain.ranks <= cases), cases, ..supply })
+    }
+
     /// Fills `arguments` with the input of this index, unless there is none.
     #[inline]
     pub fn input(&self, machine: &mut Machine, index: u64, arguments: &mut Vec<Value>, tally: &mut Tally) -> bool {

@@ -7,6 +7,7 @@ use troth_sema::program::{ConditionKind, FunctionId};
 
 use super::tally::Tally;
 use crate::lane::Link;
+use crate::model::Interview;
 use crate::plan::{Job, Plan};
 use crate::strength::Survey;
 
@@ -134,11 +135,31 @@ impl<'p> Host<'p> {
         tally: &mut Tally,
     ) -> Result<(), (usize, Stop)> {
         match trial.job.lane.filter(|_| !cases.is_empty()) {
-            Some(lane) => self.run_on_lane(machine, trial, lane, cases, tally),
+            Some(lane) => self.run_on_lane(machine, trial, lane, cases, None, tally),
             None => (cases.iter().enumerate()).try_for_each(|(index, case)| {
                 self.run_on_model(machine, trial, case.as_ref(), tally).map_err(|stop| (index, stop))
             }),
         }
+    }
+
+    /// Runs a case that may ask a language model or take measures.
+    pub fn run_attended(
+        &mut self,
+        machine: &mut Machine,
+        trial: &Trial,
+        arguments: &[Value],
+        interview: &mut Interview<'_>,
+        tally: &mut Tally,
+    ) -> Result<(), Stop> {
+        if let Some(lane) = trial.job.lane {
+            return self
+                .run_on_lane(machine, trial, lane, &[arguments], Some(interview), tally)
+                .map_err(|(_, stop)| stop);
+        }
+        let fiber = &mut self.fibers[0];
+        let step = machine.start(fiber, trial.entry, arguments);
+        let step = interview.attend(machine, fiber, step).map_err(|cause| Stop::Halted(Status::Blocked, cause))?;
+        trial.judge(step, fiber, tally)
     }
 
     pub fn run_one(&mut self, machine: &mut Machine, trial: &Trial, arguments: &[Value]) -> Option<Stop> {

@@ -59,6 +59,13 @@ pub enum Confinement {
     Unavailable,
 }
 
+impl Confinement {
+    /// What this system can give.
+    pub fn best() -> Confinement {
+        if platform::is_available() { Confinement::InForce } else { Confinement::Unavailable }
+    }
+}
+
 pub struct Sandbox {
     language: Language,
     grants: Grants,
@@ -86,10 +93,20 @@ impl Sandbox {
     }
 
     pub fn confinement(&self) -> Confinement {
-        match self.grants.off {
-            true => Confinement::Off,
-            false if platform::is_available() => Confinement::InForce,
-            false => Confinement::Unavailable,
+        if self.grants.off { Confinement::Off } else { Confinement::best() }
+    }
+
+    /// Rules can only allow, so a folder that holds one of these real paths gives way to all else that is in it.
+    pub(crate) fn hide(&mut self, hidden: &[PathBuf]) {
+        let mut pending = Vec::from_iter(std::mem::take(&mut self.readable));
+        while let Some(path) = pending.pop() {
+            let Ok(real) = path.canonicalize() else { continue };
+            if !hidden.iter().any(|secret| secret.starts_with(&real)) {
+                self.readable.insert(path);
+            } else if !hidden.contains(&real) {
+                let entries = real.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+                pending.extend(entries.filter(|entry| !entry.is_symlink()));
+            }
         }
     }
 

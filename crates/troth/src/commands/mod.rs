@@ -11,6 +11,7 @@ mod emit;
 mod fmt;
 mod fuzz;
 mod gate;
+mod generate;
 mod init;
 mod ledger;
 mod lsp;
@@ -44,6 +45,7 @@ pub enum Command {
     Emit(emit::Emit),
     Build(build::Build),
     Fuzz(fuzz::Fuzz),
+    Generate(generate::Generate),
     Mcdc(mcdc::Mcdc),
     Assurance(assurance::Assurance),
     Prove(prove::Prove),
@@ -73,6 +75,7 @@ impl Command {
             Command::Emit(command) => command.run(),
             Command::Build(command) => command.run(is_json),
             Command::Fuzz(command) => command.run(is_json),
+            Command::Generate(command) => command.run(),
             Command::Mcdc(command) => command.run(),
             Command::Assurance(command) => command.run(),
             Command::Prove(command) => command.run(is_json),

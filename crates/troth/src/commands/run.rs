@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use troth_engine::{Called, Options, Project, Targets};
+use troth_engine::{Asking, Called, Options, Project, Targets};
 use troth_evidence::{Exit, Kind};
 use troth_report::style::{BAD, paint, safe};
 use troth_report::terminal;
@@ -22,11 +22,14 @@ pub struct Run {
     /// Leave out the shadows of imported files
     #[arg(long)]
     root_shadows_only: bool,
+    /// Let the function ask a language model
+    #[arg(long)]
+    live: bool,
 }
 
 impl Run {
     pub fn run(self) -> Outcome {
-        let Run { file, function, arguments, root_shadows_only } = self;
+        let Run { file, function, arguments, root_shadows_only, live } = self;
         let project = Project::open(&[file])?;
         let options =
             Options { kinds: vec![Kind::Shadow], targets: Targets::None, root_shadows_only, ..Options::default() };
@@ -36,7 +39,8 @@ impl Run {
                 format!("{}\n`{function}` was not run: a shadow does not hold\n", terminal::failures(&report.checks));
             return Ok(Output { report, text, exit: Exit::Red });
         }
-        let (text, exit) = match troth_engine::call(&project, &function, &arguments)? {
+        let options = Options { asking: if live { Asking::Live } else { Asking::Replay }, ..options };
+        let (text, exit) = match troth_engine::call(&project, &options, &function, &arguments)? {
             Called::Returned { source, json } => {
                 report.add_section("result", &json);
                 (source.lines().map(|line| format!("{line}\n")).collect(), Exit::Clean)

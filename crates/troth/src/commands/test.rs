@@ -6,9 +6,10 @@ use clap::Args;
 use troth_engine::{Audit, Options, Project, Results, absolute, folders};
 use troth_evidence::shard::Shard;
 use troth_evidence::{Diagnostic, Exit, Report};
-use troth_report::{audit, terminal};
+use troth_report::{audit, model, terminal};
 
 use super::{Outcome, watched};
+use crate::asking::Calling;
 use crate::measures::Measures;
 use crate::output::Output;
 use crate::reports::Reports;
@@ -24,6 +25,8 @@ pub struct Test {
     #[command(flatten)]
     feeding: Feeding,
     #[command(flatten)]
+    calling: Calling,
+    #[command(flatten)]
     showing: Showing,
     #[command(flatten)]
     trusting: Trusting,
@@ -37,6 +40,8 @@ pub struct Test {
     shard: Option<Shard>,
     /// Keep running, and after each save run the checks that it concerns
     #[arg(long, conflicts_with_all = ["changed", "shard", "Reports"])]
+    // Every save would cost money, and a recording is a save.
+    #[arg(conflicts_with_all = ["update_snapshots", "record_missing", "live"])]
     watch: bool,
 }
 
@@ -61,7 +66,7 @@ impl Test {
     }
 
     fn options(&self) -> Options {
-        Options { surveys: self.measures.are_wanted(), covers_code: self.measures.covers(), ..self.selection.options() }
+        Options { surveys: self.measures.are_wanted(), covers_code: self.measures.covers(), ..self.calling.added_to(self.selection.options()) }
     }
 
     fn carry_out(&self, project: &Project, audit: &Audit, is_json: bool, started: Instant) -> Outcome {
@@ -114,7 +119,7 @@ impl Test {
 
 #[derive(Args)]
 pub struct Feeding {
-    /// Grade outputs that were produced elsewhere: {"python": {"name of a test": output}}
+    /// Grade outputs and metrics that were produced elsewhere: {"python": {"name of a test": output}, "recall": 0.97}
     #[arg(long, value_name = "FILE")]
     results: Option<PathBuf>,
 }
@@ -177,6 +182,6 @@ impl Showing {
 pub fn closing(report: &Report, exit: Exit, started: Instant) -> String {
     match exit {
         Exit::NothingToCheck => "nothing to check: no check is written, derived or selected\n".into(),
-        _ => terminal::summary(&report.summary, started.elapsed()),
+        _ => terminal::summary(&report.summary, started.elapsed()) + &model::total(&report.usage().unwrap_or_default()),
     }
 }

@@ -84,7 +84,8 @@ impl<'p> Finding<'p> {
 
 /// The specs and settings of a commit.
 pub(crate) fn export(project: &Project, commit: &str) -> Result<Export, Diagnostic> {
-    Git { root: &project.root }.export(commit, |path| is_spec(path) || path.ends_with(Config::FILE))
+    Git { root: &project.root }
+        .export(commit, |path| is_spec(path) || crate::project::is_fill(path) || path.ends_with(Config::FILE))
 }
 
 /// The project as `export` has it. `None` if none of `paths` was there.

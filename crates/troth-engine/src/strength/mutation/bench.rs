@@ -1,13 +1,14 @@
 //! One thread's means of trying mutants: a machine to patch, and one that runs the model as it is written.
 
 use rustc_hash::FxHashMap;
+use troth_evidence::Kind;
 use troth_evidence::strength::{Fate, Sample};
 use troth_library::Value;
 use troth_runtime::{Entry, Fiber, Flavor, Limits, Machine, Step};
 use troth_sema::program::{Function, FunctionId, Program};
 use troth_solver::{Comparison, Search, Solver};
 
-use crate::plan::Plan;
+use crate::plan::{Plan, Subject};
 use crate::run::{DRAWS_PER_CASE, Supply, Tally};
 use crate::strength::hunt::{Ending, Hunter};
 use crate::strength::play::Player;
@@ -85,7 +86,14 @@ impl<'p> Bench<'p> {
 
     /// The first of `subjects` that fails on the mutant, and how.
     pub fn catch(&mut self, patches: &Patches, subjects: &[u32]) -> Option<(usize, Fate)> {
-        let subjects = || subjects.iter().map(|&subject| subject as usize);
+        let (plan, subjects) = (self.plan, subjects.iter().map(|&subject| subject as usize));
+        // A mutant that asks something else has no reply, so only an example's own snapshots can catch one.
+        let can_catch = |&subject: &usize| {
+            let Subject { kind, function, .. } = plan.subjects[subject];
+            let is_replayed = kind.is_example() && !plan.session.is_live();
+            kind != Kind::Evaluation && (is_replayed || !function.is_some_and(|body| plan.program.asks(body)))
+        };
+        let subjects = || subjects.clone().filter(can_catch);
         subjects().for_each(|subject| self.prepare(subject));
         let Bench { original, mutated, stopwatch, checks, .. } = self;
         let mut arguments = Vec::new();
@@ -105,7 +113,11 @@ impl<'p> Bench<'p> {
                     {
                         continue;
                     }
-                    match stopwatch.run(original, mutated, *entries, &arguments) {
+                    let step = match stopwatch.run(original, mutated, *entries, &arguments) {
+                        Step::Waiting(_) => plan.replay(subject, mutated, entries.mutated),
+                        step => step,
+                    };
+                    match step {
                         step if ran_away(&step) => return Some((subject, Fate::TimedOut)),
                         Step::Failed(_) => return Some((subject, Fate::Killed)),
                         Step::Done(_) if left == 1 => break,
