@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import mutation, native, proofs, properties, startup, state
+from . import models, mutation, native, proofs, properties, startup, state
 from .table import Line, show
 
 # Each is given an empty folder to work in.
@@ -23,6 +23,8 @@ WORKLOADS: dict[str, Callable[[Path], Iterator[Line]]] = {
     "prove": proofs.beside_z3,
     "mutation": mutation.mutants,
     "probes": mutation.probes,
+    "replay": models.replay,
+    "evaluation": models.evaluation,
     "memory": properties.memory,
 }
 

@@ -146,7 +146,7 @@ impl Slot {
     pub fn stamped(&self, code: &str, facts: &[(&str, String)]) -> String {
         let [prompt, contract] = self.digests.clone();
         let digests = DIGEST_KEYS.into_iter().zip([prompt, contract, code_digest(code)]);
-        let facts = facts.iter().cloned().map(|(key, text)| (key, text.replace("-digest", " digest"))).chain(digests);
+        let facts = facts.iter().map(|(key, text)| (*key, text.replace("-digest", " digest"))).chain(digests);
         // In some languages a backslash or an unusual line end would close the comment.
         let plain = |text: String| {
             text.replace(|letter: char| !letter.is_alphanumeric() && !letter.is_ascii_graphic() || letter == '\\', " ")

@@ -3,8 +3,7 @@
 use std::net::TcpListener;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
-use std::time::Duration;
-use std::{env, fs, thread};
+use std::{env, fs};
 
 use serde_json::{Value as Json, json};
 
@@ -43,7 +42,10 @@ fn example() -> Folder {
 
 #[test]
 fn the_example_runs_offline() {
-    Run::of(&mut offline(&example(), "test --strict")).exits(0).reports(json!({"usage": {"spent": 0.0}}));
+    let missed = json!({"kind": "evaluation", "status": "FAIL", "message": "~recall is 0.25"});
+    let checks = json!([{"status": "PASS"}, {"status": "PASS"}, missed]);
+    Run::of(&mut offline(&example(), "test"))
+        .reports(json!({"checks": checks, "usage": {"replayed": 9, "spent": 0.0}}));
 }
 
 #[test]
@@ -51,9 +53,8 @@ fn a_real_model_is_recorded_and_replayed() {
     let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
     let (llama, folder) = (Llama::start(port), example());
     fs::remove_file(folder.path().join("triage.snapshots.json")).unwrap();
-    // While it loads, the server answers 503, which is retried.
+    // While it loads, the server is not there or answers 503, which is retried.
     folder.replace("troth.toml", "http://127.0.0.1:8080/v1\"", &format!("http://127.0.0.1:{port}/v1\"\nretries = 9"));
-    thread::sleep(Duration::from_millis(500));
     let live = Run::of(&mut offline(&folder, "test triage.troth --update-snapshots"));
     drop(llama);
 
