@@ -85,7 +85,8 @@ impl Project {
         let mut slots = Vec::new();
         if let Some(program) = compilation.program.as_ref().filter(|program| !program.holes.is_empty()) {
             slots = fills::slots(program, &compilation.sources);
-            let filled = fills::fill(&mut slots, program, candidates, |fills| compile_filled(&specs, &root, read, fills))?;
+            let filled =
+                fills::fill(&mut slots, program, candidates, |fills| compile_filled(&specs, &root, read, fills))?;
             compilation = filled.unwrap_or(compilation);
         }
         let scratch = candidates.map(|candidates| candidates.scratch.into());

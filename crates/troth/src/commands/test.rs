@@ -39,9 +39,8 @@ pub struct Test {
     #[arg(long, value_name = "K/N", conflicts_with = "results")]
     shard: Option<Shard>,
     /// Keep running, and after each save run the checks that it concerns
-    #[arg(long, conflicts_with_all = ["changed", "shard", "Reports"])]
-    // Every save would cost money, and a recording is a save.
-    #[arg(conflicts_with_all = ["update_snapshots", "record_missing", "live"])]
+    // With a live model every save would cost money, and a recording is a save.
+    #[arg(long, conflicts_with_all = ["changed", "shard", "Reports", "update_snapshots", "record_missing", "live"])]
     watch: bool,
 }
 
@@ -66,7 +65,11 @@ impl Test {
     }
 
     fn options(&self) -> Options {
-        Options { surveys: self.measures.are_wanted(), covers_code: self.measures.covers(), ..self.calling.added_to(self.selection.options()) }
+        Options {
+            surveys: self.measures.are_wanted(),
+            covers_code: self.measures.covers(),
+            ..self.calling.added_to(self.selection.options())
+        }
     }
 
     fn carry_out(&self, project: &Project, audit: &Audit, is_json: bool, started: Instant) -> Outcome {
