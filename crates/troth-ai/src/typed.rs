@@ -11,6 +11,8 @@ use crate::brief;
 
 /// The most of a value that a message shows, in bytes.
 const ROOM: usize = 120;
+/// Below this, a float holds every whole number.
+const EXACT: f64 = (1_u64 << 53) as f64;
 
 pub struct Reader<'r, 'p> {
     pub machine: &'r mut Machine<'p>,
@@ -45,6 +47,13 @@ impl Reader<'_, '_> {
             all.iter().enumerate().map(read).collect::<Result<Vec<_>, _>>()
         };
         match (&program[id], json) {
+            // To JSON Schema `5.0` is an integer, and data frames write one so.
+            (Type::Int, _)
+                if let Some(whole) =
+                    json.as_f64().filter(|&it| json.is_f64() && it.fract() == 0.0 && it.abs() < EXACT) =>
+            {
+                Ok((whole as i64).into())
+            }
             (&Type::List(item), Json::Array(all)) => Ok(items(item, all)?.into_iter().collect::<List>().into()),
             (&Type::Set(item), Json::Array(all)) => Ok(items(item, all)?.into_iter().collect::<Set>().into()),
             (&Type::Map(TypeId::STRING, item), Json::Object(entries)) => {

@@ -72,17 +72,24 @@ fn essences(project: &Project) -> Vec<(FunctionId, Key, String)> {
     program.function_ids().filter(|&id| program[id].kind != FunctionKind::Library).filter_map(essence).collect()
 }
 
-/// What each claim is, apart from its body.
+/// What each claim, evaluation or check with `replay` is, apart from its body.
 pub(super) fn claims(project: &Project) -> FxHashMap<Key, String> {
     let program = &project.program;
-    let claims = program.checks.iter().filter(|check| check.kind.is_claim());
+    let claims = program
+        .checks
+        .iter()
+        .filter(|check| check.kind.is_claim() || check.evaluation.is_some() || check.replay.is_some());
     let clause = |evidence: &Evidence| match evidence {
         Evidence::Test(check) => program[*check].id.to_string(),
         other => format!("{other:?}"),
     };
     let essence = |claim: &troth_sema::program::Check| {
         let evidence: Vec<_> = claim.evidence.iter().map(clause).collect();
-        ((project.spec_name(claim.span.file), claim.id.clone()), format!("{} {evidence:?}", claim.function.is_some()))
+        let replay = claim.replay.as_ref().map(|replay| &replay.path);
+        (
+            (project.spec_name(claim.span.file), claim.id.clone()),
+            format!("{:?}", (claim.function.is_some(), evidence, &claim.evaluation, replay)),
+        )
     };
     claims.map(essence).collect()
 }

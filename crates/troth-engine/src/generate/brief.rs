@@ -81,7 +81,7 @@ pub(super) fn opening(project: &Project, slot: &Slot) -> Chat {
             format!(
                 "You implement a function of a Troth spec in {}. `@(\"...\")` says what the code there must do. In Troth \
                  `/` truncates, and `%` keeps the dividend's sign. Use only the standard library, and no files, network, \
-                 clock or randomness. Define every type that you need. {} Reply with one code block and nothing else.",
+                 clock or randomness. Define every type that you need, and write no tests. {} Reply with one code block and nothing else.",
                 language.name(),
                 conventions(language)
             )

@@ -263,7 +263,9 @@ impl<'w> Workshop<'w> {
                 }
             }
             Ok(findings) => {
-                let red: Vec<_> = findings.iter().filter(|finding| finding.row.status.is_red()).collect();
+                let mut red: Vec<_> = findings.iter().filter(|finding| finding.row.status.is_red()).collect();
+                // Code that does not load blocks every check in the same words.
+                red.dedup_by_key(|finding| (&finding.row.message, &finding.reaches));
                 // A check of several holes blames them only while none fails a check of fewer.
                 let is_narrower = |a: &Finding, b: &Finding| {
                     a.reaches.len() < b.reaches.len() && a.reaches.iter().all(|index| b.reaches.contains(index))

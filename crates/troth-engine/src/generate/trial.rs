@@ -7,7 +7,7 @@ use troth_sema::program::Language;
 
 use crate::plan::Plan;
 use crate::project::{Candidates, Slot};
-use crate::{Observer, Options, Project, read_spec, run};
+use crate::{Event, Observer, Options, Project, read_spec, run};
 
 pub(super) struct Court<'c> {
     pub specs: &'c [PathBuf],
@@ -66,7 +66,12 @@ impl Court<'_> {
         let (jobs, reaches): (Vec<_>, Vec<_>) = jobs.filter(|(_, reaches)| !reaches.is_empty()).unzip();
         plan.jobs = jobs;
         // A claim counts by its body. Its commands are not confined, so they never meet a candidate.
-        let rows = run::all(&plan, self.observer);
+        let rows = run::all(&plan, &|event| {
+            // A candidate's failure is for its author, and no news for the user.
+            if !matches!(event, Event::Failing(_)) {
+                (self.observer)(event);
+            }
+        });
         let scratch = self.scratch.join(Candidates::FOLDER).display().to_string();
         let finding = |(mut row, reaches): (Row, _)| {
             row.message = row.message.map(|message| message.replace(&scratch, "."));

@@ -10,6 +10,7 @@ use troth_ai::Tape;
 use troth_evidence::{Report, Usage};
 use troth_runtime::{Entry, Fiber, Machine, Step};
 use troth_sema::program::{Check, Expr, ExprKind, Seen};
+use troth_syntax::FileId;
 
 pub(crate) use evaluation::{Fed, declare, grade, grade_fed};
 pub(crate) use interview::{Heard, Interview};
@@ -20,10 +21,14 @@ use crate::plan::{Job, Plan, Subject, kind_of};
 impl Project {
     /// Where a check's snapshots are, or will be.
     pub(crate) fn snapshots(&self, check: &Check) -> PathBuf {
-        let Some(replay) = &check.replay else { return self.beside(check.span.file, "snapshots.json") };
+        let Some(replay) = &check.replay else { return self.own_snapshots(check.span.file) };
         let places = [self.folder(check.span), &self.root]
             .map(|folder| crate::relative(".".as_ref(), &folder.join(&*replay.path)));
         places.iter().find(|path| path.exists()).unwrap_or(&places[0]).clone()
+    }
+
+    fn own_snapshots(&self, spec: FileId) -> PathBuf {
+        crate::relative(".".as_ref(), &self.beside(spec, "snapshots.json"))
     }
 
     pub(crate) fn dataset(&self, check: &Check) -> Option<PathBuf> {
@@ -89,7 +94,7 @@ impl Plan<'_> {
         if self.session.is_live() {
             let known: FxHashSet<_> = checks.iter().map(|check| (project.snapshots(check), key(check))).collect();
             // A file that `replay` names may serve specs that are not loaded.
-            let own: Vec<_> = project.chosen_files().map(|file| project.beside(file, "snapshots.json")).collect();
+            let own: Vec<_> = project.chosen_files().map(|file| project.own_snapshots(file)).collect();
             report.diagnostics.extend(self.session.finish(|path, key| {
                 let mut keys = [key].into_iter().chain(key.rsplit_once(" (").map(|(bare, _)| bare));
                 !self.options.is_partial()

@@ -184,8 +184,9 @@ impl<'p> Plan<'p> {
     /// Whether the solver is to try this check even where the model cannot run it.
     pub fn asks_by_contracts(&self, subject: &Subject) -> bool {
         let has_body = subject.function.is_some_and(|function| self.program[function].body.is_some());
+        let asks = || subject.function.is_some_and(|function| self.program.asks(function));
         let is_theorem = subject.kind.is_claim() || matches!(subject.kind, Kind::Property | Kind::Contract);
-        self.options.proves && has_body && is_theorem && self.prover.z3().is_some()
+        self.options.proves && has_body && is_theorem && !asks() && self.prover.z3().is_some()
     }
 
     /// Each claim with each check that it names as evidence. They have to run together.

@@ -22,7 +22,11 @@ impl Expected {
         let outcome = match machine.evaluate_in(&mut world, entry, arguments) {
             Step::Done(result) => Ok(result),
             Step::Failed(failure) => Err(failure),
-            Step::Rejected | Step::Waiting(_) => unreachable!("an action's model neither assumes nor waits"),
+            Step::Rejected | Step::Waiting(_) => {
+                let cause =
+                    Cause::Unprepared("a mock of real code can neither `assume` nor ask a language model".into());
+                Err(Failure { cause, trace: Vec::new(), omitted_frames: 0, outcomes: Vec::new() }.into())
+            }
         };
         Expected { outcome, world }
     }

@@ -100,8 +100,10 @@ impl Runner<'_> {
                 let left_out = tally.rejected + tally.out_of_range + tally.model_faults;
                 row.notes
                     .extend((left_out > 0).then(|| format!("{left_out} of {} cases were left out", count * repeats)));
-                if tally.out_of_range + tally.model_faults > 0 && row.status == Status::Pass {
+                if row.status == Status::Pass && left_out > tally.rejected {
                     row.ends(Status::Inconclusive, format!("the {} code could not be run on every row", row.target));
+                } else if row.status == Status::Pass && tally.held * DRAWS_PER_CASE < tally.held + left_out {
+                    row.ends(Status::Inconclusive, "`assume` rejected nearly every row");
                 }
             }
             (None, ..) => {

@@ -39,7 +39,7 @@ fn a_dataset_reads_the_same_as_other_programs_save_it() {
     let wide: Vec<u8> = "\u{feff}text\turgent\r\nis down\tTRUE\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     for (name, contents) in [
         ("t.csv", "\u{feff}Text;Urgent;Level;\r\nis down; TRUE ;;\r\n;;;\r\n".as_bytes()),
-        ("t.CSV", b"sep=|\rtext|urgent|level\ris down|true|2"),
+        ("t.CSV", b"sep=|\rtext|urgent|level\ris down|true|2.0"),
         ("t.tsv", &wide),
         ("t.jsonl", "\u{feff}{\"text\": \"is down\", \"urgent\": true}\r\n\r\n".as_bytes()),
     ] {
@@ -122,4 +122,15 @@ fn a_bar_with_no_body_waits_for_results_and_no_gap_in_them_meets_it() {
         folder.write("m.json", results);
         folder.troth("test --strict --results m.json").exits(exit).lacks(json!({"basis": "tested"}));
     }
+}
+
+#[test]
+fn a_lowered_bar_is_a_change_and_a_weakening() {
+    let folder = with_dataset("t.csv", "text,urgent\ndown,true");
+    folder.shell("git init -q && git add . && git -c user.name=t -c user.email=t@example.invalid commit -qm first");
+    folder.replace("a.troth", "0.75", "0.5");
+    folder.troth("diff HEAD").reports(json!({"changes": [{"change": "weakened", "message": "~recall >= 0.75"}]}));
+    folder.troth("test --changed").exits(0).has(json!({"selected_because": "it changed"}));
+    folder.replace("a.troth", ">= 0.5", "> 0.75");
+    folder.troth("diff HEAD").reports(json!({"changes": [{"change": "strengthened"}]}));
 }

@@ -169,7 +169,9 @@ fn a_candidate_can_neither_read_nor_change_the_spec() {
     let path = folder.path().join("a.troth");
     for mode in ["r", "a"] {
         let code = format!("def net(gross: int) -> int:\n    open({path:?}, '{mode}')\n    return max(gross - 5, 0)");
-        let run = Server::replying(&[&code]).troth(&folder, "generate --target python --attempts 1");
+        // Libraries are readable, so this puts the project among them.
+        let mut command = Server::replying(&[&code]).command(&folder, "generate --target python --attempts 1");
+        let run = Run::of(command.env("PYTHONPATH", folder.path()));
         run.exits(1).reports(json!({"fills": [{"message": "~Permission denied"}]}));
     }
     assert_eq!(files(&folder), 2);
@@ -185,4 +187,17 @@ fn a_command_can_be_the_author_but_not_of_the_spec() {
     folder.write("a.troth", NET);
     run("TOKEN=made-up sh agent.sh").exits(0).reports(json!({"fills": [{"attempts": 2}]}));
     assert!(folder.read(FILL).contains("author: the command sh\n"));
+}
+
+#[test]
+fn an_action_is_filled_in_real_code_through_its_context() {
+    let spec = r#"type Sale { id: Int, total: Int }
+        store Sales: Sale by id
+        action total(id: Int) -> Int reads Sales { @("The sale's total, or 0 if there is none") }
+        test "known" { given Sales { id: 1, total: 40 }; assert total(1) == 40 }"#;
+    let code = "def total(context, id):\n    sale = context.sales_get(id)\n    return sale.total if sale else 0";
+    let (folder, server) = (Folder::with(&[("a.troth", spec)]), Server::replying(&[code]));
+    server.troth(&folder, "generate --target python").exits(0);
+    assert!(server.seen()[0].last_message().contains("Sales_get(Int) -> Option[Sale]"));
+    folder.troth("test").exits(0).has(json!({"name": "known", "target": "python", "status": "PASS"}));
 }

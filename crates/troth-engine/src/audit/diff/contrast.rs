@@ -1,6 +1,7 @@
 //! What became of one item.
 
-use troth_sema::program::{Binding, Check, Evidence, Raises};
+use troth_ai::metric::meets;
+use troth_sema::program::{Bar, Binding, Check, Evaluation, Evidence, Raises};
 use troth_solver::{Implication, Z3};
 
 use super::items::{Content, Item};
@@ -23,7 +24,8 @@ pub(super) fn contrast<'p>(old: &Item<'p>, new: &Item<'p>, z3: Option<&Z3>) -> V
                 (None, Some(_)) => Some(Finding::new(ChangeKind::Strengthened, "it now has a body")),
                 (None, None) => is_reworded.then(reworded),
             };
-            body.into_iter().chain(lost_evidence((old.project, before), (new.project, after))).collect()
+            let bars = before.evaluation.as_ref().map(|was| bars(was, after.evaluation.as_deref())).unwrap_or_default();
+            body.into_iter().chain(bars).chain(lost_evidence((old.project, before), (new.project, after))).collect()
         }
         _ => is_reworded.then(reworded).into_iter().collect(),
     }
@@ -108,6 +110,24 @@ fn bodies<'p>(old: Version<'p>, new: Version<'p>, z3: Option<&Z3>) -> Option<Fin
             _ => Finding::new(ChangeKind::Strengthened, "it demands all that it did"),
         },
     })
+}
+
+/// An evaluation is weaker once some value meets all its new bars and misses an old one.
+fn bars<'p>(was: &Evaluation, is: Option<&Evaluation>) -> Vec<Finding<'p>> {
+    let now = is.map_or(&[][..], |is| &is.bars);
+    let is_implied = |bar: &Bar, by: &[Bar]| {
+        let by: Vec<_> = by.iter().filter(|other| other.metric == bar.metric).collect();
+        let mut telling = by.iter().chain([&bar]).flat_map(|it| [it.value.next_down(), it.value, it.value.next_up()]);
+        telling.all(|value| meets(bar, value) || !by.iter().all(|other| meets(other, value)))
+    };
+    let text = |bar: &Bar| format!("`{} {} {}`", bar.metric, bar.comparison.symbol(), bar.value);
+    let dropped = was.bars.iter().filter(|bar| !is_implied(bar, now));
+    let added = now.iter().filter(|bar| !is_implied(bar, &was.bars));
+    let moved = was.dataset.as_ref().filter(|&name| is.is_some_and(|is| is.dataset.as_ref() != Some(name)));
+    (dropped.map(|bar| Finding::new(ChangeKind::Weakened, format!("it no longer requires {}", text(bar)))))
+        .chain(added.map(|bar| Finding::new(ChangeKind::Strengthened, format!("it now requires {}", text(bar)))))
+        .chain(moved.map(|name| Finding::new(ChangeKind::Unknown, format!("its dataset was `{name}`"))))
+        .collect()
 }
 
 fn lost_evidence<'p>(old: (&Project, &Check), new: (&Project, &Check)) -> Vec<Finding<'p>> {
