@@ -25,7 +25,7 @@ pub use failure::{Cause, Failure, Frame, Refusal, Shown};
 pub use fiber::{Fiber, Limits};
 pub use image::{Entry, Externals, Flavor, LaneId};
 pub use machine::{Machine, Step};
-pub use native::Tiering;
+pub use native::{Held, Tiering};
 pub use trace::{Trace, Tracing};
 pub use watch::{Sightings, Turn, Watchlist};
 pub use world::{Outcome, World};

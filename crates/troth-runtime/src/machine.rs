@@ -6,7 +6,7 @@ use troth_sema::program::{Catching, ConditionKind, Expr, Function, FunctionId, F
 use crate::fiber::{Fiber, Limits};
 use crate::image::{Entry, Externals, Flavor, Image, Memo, Pending, Source, Stop, Unit};
 use crate::interpret::{Memory, Pause};
-use crate::native::Tier;
+use crate::native::{Held, Tier};
 use crate::op::Op;
 use crate::{Cause, Failure, Frame, Shown, Sightings, Tiering, Trace, Watchlist, World, compile};
 
@@ -133,6 +133,12 @@ impl<'p> Machine<'p> {
     pub fn evaluate(&mut self, entry: Entry, arguments: &[Value]) -> Step {
         load(&self.image, &mut self.spare, entry, arguments);
         run(&self.image, &mut self.memory, &mut self.tier, &mut self.spare)
+    }
+
+    /// Runs a case for each row of words in `table`, as native code. It stops short of any that needs more than that,
+    /// which [`Machine::start`] must then run.
+    pub fn start_each(&mut self, fiber: &mut Fiber, entry: Entry, table: &[i64]) -> Held {
+        self.tier.run_each(&self.image, &mut self.memory, fiber, entry.code, table)
     }
 
     /// Like [`Machine::evaluate`], in this state rather than an empty one.

@@ -17,7 +17,7 @@ mod range;
 mod shrink;
 mod steps;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use troth_library::Value;
 use troth_runtime::{Failure, Machine};
@@ -40,6 +40,10 @@ pub struct Generator {
     dictionary: Dictionary,
     /// Whether any value within the fixed bounds of its parts will do.
     is_plain: bool,
+    /// Whether there are parameters, and each is a bare word.
+    is_words: bool,
+    /// Room to reuse.
+    row: RefCell<Vec<i64>>,
     obstacle: OnceCell<Failure>,
     /// Present when the last parameter is a list of steps.
     script: Option<steps::Script>,
@@ -55,11 +59,13 @@ impl Generator {
             machine.program().sequence(function).map(|steps| steps::Script::of(machine.program(), steps, &nodes));
         Ok(Generator {
             is_plain: nodes.iter().all(Node::is_plain),
+            is_words: !parameters.is_empty() && parameters.iter().all(|&id| nodes[id].is_bare_word),
             script,
             nodes,
             parameters,
             types,
             dictionary,
+            row: RefCell::default(),
             obstacle: OnceCell::new(),
         })
     }
@@ -68,6 +74,13 @@ impl Generator {
     #[inline]
     pub fn draw(&self, machine: &mut Machine, seed: u64, index: u64, arguments: &mut Vec<Value>) -> bool {
         arguments.clear();
+        if self.is_words {
+            let mut row = self.row.borrow_mut();
+            if self.draw_words(seed, index..index + 1, &mut row) > 0 {
+                arguments.extend(row.iter().copied().map(Value::Word));
+                return true;
+            }
+        }
         let mut source = random::Random::new(seed, index, &self.dictionary);
         if let Some(script) = &self.script {
             return script.draw(self.builder(machine, arguments), source, &self.parameters).is_some();

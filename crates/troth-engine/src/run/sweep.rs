@@ -14,7 +14,7 @@ use troth_sema::program::{FunctionId, TypeId};
 
 use super::pool::{Runner, lock};
 use super::tally::Tally;
-use super::trial::{Stop, Trial};
+use super::trial::{Host, Stop, Trial};
 use crate::plan::{Job, Plan};
 use crate::{Event, explain};
 
@@ -70,6 +70,43 @@ impl Supply {
             return is_drawn;
         };
         self.generator.unrank(machine, domain, index, arguments)
+    }
+}
+
+impl Host<'_> {
+    /// Runs cases on the model. Where the inputs are plain words, a table of them goes straight to native code.
+    fn run_range(
+        &mut self,
+        machine: &mut Machine,
+        trial: &Trial,
+        supply: &Supply,
+        Range { start: mut case, end }: Range<u64>,
+        tally: &mut Tally,
+    ) -> Result<(), (u64, Stop)> {
+        let (mut arguments, mut table) = (Vec::new(), Vec::new());
+        // A survey must not see a case twice, nor its preconditions.
+        let is_tabled = supply.domain.is_none() && self.plan.survey.is_none();
+        while case < end {
+            let rows = if is_tabled { supply.generator.draw_words(supply.seed, case..end, &mut table) } else { 0 };
+            if rows == 0 {
+                if supply.input(machine, case, &mut arguments, tally) {
+                    self.run_on_model(machine, trial, &arguments, tally).map_err(|stop| (case, stop))?;
+                }
+                case += 1;
+                continue;
+            }
+            let (width, mut left) = (table.len() / rows, &table[..]);
+            while !left.is_empty() {
+                let held = machine.start_each(&mut self.fibers[0], trial.entry, left);
+                (tally.held, tally.asserted) = (tally.held + held.cases, tally.asserted + held.asserted);
+                case += held.cases;
+                let Some((row, rest)) = left[held.cases as usize * width..].split_at_checked(width) else { break };
+                arguments.splice(.., row.iter().copied().map(Value::Word));
+                self.run_on_model(machine, trial, &arguments, tally).map_err(|stop| (case, stop))?;
+                (case, left) = (case + 1, rest);
+            }
+        }
+        Ok(())
     }
 }
 
@@ -184,13 +221,7 @@ impl Runner<'_> {
     ) -> Result<(), (u64, Stop)> {
         let Runner { machine, host, .. } = self;
         if trial.job.lane.is_none() {
-            let mut arguments = Vec::new();
-            for case in chunk {
-                if supply.input(machine, case, &mut arguments, tally) {
-                    host.run_on_model(machine, trial, &arguments, tally).map_err(|stop| (case, stop))?;
-                }
-            }
-            return Ok(());
+            return host.run_range(machine, trial, supply, chunk, tally);
         }
         let (first, mut cases) = (chunk.start, Vec::new());
         inputs.resize_with((chunk.end - chunk.start) as usize, Vec::new);

@@ -13,6 +13,7 @@ use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, default_libcall_names};
 use troth_library::{List, Meter, Value};
 
+use super::Held;
 use super::flow::{Flow, MOST_WORDS};
 use super::translate::{signature, translate};
 use crate::apply::{Next, apply, clear};
@@ -140,6 +141,49 @@ impl Host {
         Some(())
     }
 
+    #[inline]
+    fn lend(&mut self, image: &Image, memory: &mut Memory, values_end: *mut Value) -> &mut Shared {
+        // SAFETY: nothing else refers to `shared` while no native code is running.
+        let shared = unsafe { &mut *self.shared };
+        (shared.functions, shared.values_end) = (self.functions.as_ptr(), values_end);
+        (shared.image, shared.memory) = (ptr::from_ref(image).cast(), memory);
+        // SAFETY: it was borrowed just above. What is taken from it has to come through that pointer too.
+        shared.edges = unsafe { (*shared.memory).trace.edges.as_mut_ptr() };
+        shared
+    }
+
+    /// Calls a function on each row of words, for as long as it returns with no help from the interpreter.
+    pub fn run_each(&mut self, image: &Image, memory: &mut Memory, fiber: &mut Fiber, index: u32, table: &[i64]) -> Held {
+        let (code, mut held) = (&image.codes[index as usize], Held::default());
+        let takes_words = code.parameters.iter().all(|parameter| parameter.bank == Bank::Word);
+        let is_plain = takes_words && code.result.is_none_or(|result| result.bank != Bank::Value);
+        let Some(function) = self.functions.get(index as usize).copied().flatten().filter(|_| is_plain) else { return held };
+        let was_clean = fiber.clean;
+        fiber.reset(code.start, code.registers);
+        let (values, depth, meter) = (fiber.values.as_mut_ptr_range(), DEEPEST.min(fiber.limits.depth), fiber.meter.clone());
+        let shared = self.lend(image, memory, values.end);
+        (shared.meter, shared.entry, fiber.clean) = (meter.clone(), CALLED, was_clean);
+        for row in table.chunks_exact(code.parameters.len()) {
+            // SAFETY: as in `run`. This is a call, which takes its first arguments in registers and the rest as words.
+            let (fuel, asserted) = unsafe {
+                (*self.shared).asserted = false;
+                (ARGUMENTS.into()..row.len()).for_each(|at| (*self.shared).words[at + 1] = row[at]);
+                let [a, b, c] = [0, 1, 2].map(|at| row.get(at).copied().unwrap_or(0));
+                (function(values.start, meter.fuel, depth as i64, a, b, c).fuel, (*self.shared).asserted)
+            };
+            if fuel == LEFT {
+                // SAFETY: no native code is running.
+                let shared = unsafe { &mut *self.shared };
+                shared.frames.clear();
+                shared.saved.clear();
+                (shared.pause, fiber.clean) = (None, false);
+                break;
+            }
+            held = Held { cases: held.cases + 1, asserted: held.asserted + u64::from(asserted) };
+        }
+        held
+    }
+
     /// Resumes the fiber's innermost frame. `None` if the interpreter is to run the next instruction.
     #[inline]
     pub fn run(
@@ -155,18 +199,14 @@ impl Host {
             (usize::from(code.registers.words), DEEPEST.min(fiber.limits.depth.saturating_sub(fiber.callers.len())));
         assert!(fiber.at.values as usize + usize::from(code.registers.values) <= fiber.values.len());
         let values = fiber.values.as_mut_ptr_range();
-        // SAFETY: nothing else refers to `shared` while no native code is running.
-        let shared = unsafe { &mut *self.shared };
+        let shared = self.lend(image, memory, values.end);
         shared.words[..words].copy_from_slice(&fiber.frame().words[..words]);
         (shared.meter, shared.entry, shared.asserted) = (fiber.meter.clone(), entry.into(), fiber.asserted);
-        (shared.functions, shared.values_end, shared.edges) =
-            (self.functions.as_ptr(), values.end, memory.trace.edges.as_mut_ptr());
-        (shared.image, shared.memory) = (ptr::from_ref(image).cast(), memory);
         // SAFETY: the frame is within the values, and all that `shared` points at is borrowed until this returns.
         // Negative fuel sends the function to its entry.
         let Returned { fuel, result } =
             unsafe { function(values.start.add(fiber.at.values as usize), -1, depth as i64, 0, 0, 0) };
-        // SAFETY: as above.
+        // SAFETY: nothing else refers to `shared` while no native code is running.
         let shared = unsafe { &mut *self.shared };
         fiber.asserted = shared.asserted;
         if fuel == LEFT {

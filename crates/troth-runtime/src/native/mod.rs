@@ -34,6 +34,13 @@ pub enum Tiering {
     Never,
 }
 
+/// How many cases in a row returned, and how many of those reached an assertion.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Held {
+    pub cases: u64,
+    pub asserted: u64,
+}
+
 pub(crate) struct Tier {
     tiering: Tiering,
     /// Interpreted steps that have not yet been spent on compiling.
@@ -78,6 +85,12 @@ impl Tier {
         let pause = interpret(image, memory, fiber, self.host.is_some());
         self.credit = self.credit.saturating_add(fuel - fiber.meter.fuel + PER_PAUSE);
         pause
+    }
+
+    pub fn run_each(&mut self, image: &Image, memory: &mut Memory, fiber: &mut Fiber, code: u32, table: &[i64]) -> Held {
+        // Code that was added since has no place yet among the compiled functions.
+        let host = self.host.as_mut().filter(|_| self.visits.len() == image.codes.len());
+        host.map(|host| host.run_each(image, memory, fiber, code, table)).unwrap_or_default()
     }
 
     /// On a processor that Cranelift does not know, the interpreter is all there is.

@@ -1,5 +1,8 @@
 //! Random numbers. The generator is spelled out, so that a seed means the same in every release.
 
+const INCREMENT: u64 = 0x2d35_8dcc_aa6c_78a5;
+
+#[derive(Clone, Copy)]
 pub(crate) struct Dice(u64);
 
 impl Dice {
@@ -9,10 +12,21 @@ impl Dice {
         Dice(Dice(Dice(seed).roll() ^ index).roll())
     }
 
+    /// Gives short streams that do not overlap, one after another from the `first`. Each costs one addition.
+    #[inline]
+    pub fn streams(self, first: u64) -> impl FnMut() -> Dice {
+        const APART: u64 = INCREMENT.wrapping_mul(8);
+        let mut state = self.0.wrapping_add(first.wrapping_mul(APART));
+        move || {
+            state = state.wrapping_add(APART);
+            Dice(state)
+        }
+    }
+
     /// wyrand, by Wang Yi.
     #[inline(always)]
     pub fn roll(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x2d35_8dcc_aa6c_78a5);
+        self.0 = self.0.wrapping_add(INCREMENT);
         let product = u128::from(self.0) * u128::from(self.0 ^ 0x8bb8_4b93_962e_acc9);
         product as u64 ^ (product >> 64) as u64
     }

@@ -3,6 +3,7 @@
 mod dice;
 mod pattern;
 mod recurring;
+mod table;
 mod text;
 
 use troth_library::{Decimal, List, Rounding, Text, Value};
@@ -140,12 +141,14 @@ impl<'a> Random<'a> {
     }
 
     /// Up to three digits that often end in 5, then zeros; with no more digits in all than `most` has.
+    #[inline(always)]
     fn round_number(&mut self, most: u64) -> i64 {
+        const POWERS: [u64; 9] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
         let room = u64::from(most.max(1).ilog10().clamp(1, 9));
         let digits = 1 + self.habit.below(room.min(3));
-        let head = self.dice.below(10u64.pow(digits as u32)) as i64;
+        let head = self.dice.below(POWERS[digits as usize]) as i64;
         let head = if self.dice.below(2) == 0 { head - head % 10 + 5 } else { head };
-        head * 10i64.pow(self.habit.below(room - digits + 1) as u32)
+        head * POWERS[self.habit.below(room - digits + 1) as usize] as i64
     }
 
     /// A number of units, by one of the strategies that need no landmark.
@@ -164,12 +167,36 @@ impl<'a> Random<'a> {
         step(from, offset, low, high).unwrap_or_else(|| self.dice.between(low, high))
     }
 
+    /// Which of the last two words of its family a word may land on or beside.
+    #[inline(always)]
+    fn related<T: Copy>(strategy: u64, [last, before]: [Option<T>; 2]) -> Option<T> {
+        if strategy.is_multiple_of(3) { before.or(last) } else { last }
+    }
+
+    #[inline(always)]
+    fn unmarked(&mut self, strategy: u64, (low, high): (i64, i64), earlier: Option<i64>, node: &Node, grains: &[i64]) -> i64 {
+        if let Some((earlier, (gap, is_above))) = earlier.zip(self.gap(strategy, node))
+            && let Some(apart) = step(earlier, if is_above { gap.word() } else { gap.word().wrapping_neg() }, low, high)
+        {
+            return apart;
+        }
+        let word = self.spread(strategy, low, high, earlier.unwrap_or(0));
+        let grain = if grains.is_empty() { 1 } else { *self.dice.pick(grains) };
+        if grain == 1 { word } else { (word - word % grain).clamp(low, high) }
+    }
+
     /// For some strategies, a distance to keep from an earlier number, and whether to go above it.
     #[inline(always)]
     fn gap<'n>(&mut self, strategy: u64, node: &'n Node) -> Option<(&'n Value, bool)> {
         let roll = (matches!(strategy, 4..=6) && !node.gaps.is_empty()).then(|| self.dice.roll())?;
         Some((&node.gaps[Dice::scale(roll, node.gaps.len() as u64) as usize], roll.is_multiple_of(2)))
     }
+}
+
+/// Integers, dates or times.
+#[inline(always)]
+fn family(node: &Node, grains: &[i64]) -> usize {
+    if grains.is_empty() { usize::from(node.ty == TypeId::DATE) } else { 2 }
 }
 
 /// Goes by `offset`, or the other way if that leaves the range.
@@ -189,21 +216,11 @@ impl Source for Random<'_> {
 
     #[inline(always)]
     fn word(&mut self, low: i64, high: i64, node: &Node, grains: &[i64]) -> i64 {
-        let family = if grains.is_empty() { usize::from(node.ty == TypeId::DATE) } else { 2 };
-        let [last, before] = self.words[family];
+        let family = family(node, grains);
+        let earlier @ [last, _] = self.words[family];
         let word = match self.strategy(node).map(Value::word) {
             Ok(mark) => mark.clamp(low, high),
-            Err(strategy) => {
-                let earlier = if strategy % 3 == 0 { before.or(last) } else { last };
-                let apart = earlier.zip(self.gap(strategy, node)).and_then(|(earlier, (gap, is_above))| {
-                    step(earlier, if is_above { gap.word() } else { gap.word().wrapping_neg() }, low, high)
-                });
-                apart.unwrap_or_else(|| {
-                    let word = self.spread(strategy, low, high, earlier.unwrap_or(0));
-                    let grain = if grains.is_empty() { 1 } else { *self.dice.pick(grains) };
-                    if grain == 1 { word } else { (word - word % grain).clamp(low, high) }
-                })
-            }
+            Err(strategy) => self.unmarked(strategy, (low, high), Random::related(strategy, earlier), node, grains),
         };
         self.words[family] = [Some(word), last];
         word

@@ -59,3 +59,21 @@ fn the_first_format_of_saved_failures_opens_and_a_damaged_one_is_harmless() {
     folder.write(name, "{\"format\": \"troth-fai");
     folder.troth("test --cases 1").exits(0);
 }
+
+#[test]
+fn long_runs_of_plain_words_give_the_same_report_natively_and_interpreted() {
+    let spec = r#"
+property "late" (a: Int in 0..=1_000_000, b: Bool, c: Int in -9..=9, d: Int in 0..=1_000_000, e: Date) {
+  assume c != 3
+  assert (a * 31 + d * 17) % 200_003 != 77_771 + c * c or not b
+}
+property "seldom applies" (a: Int in 0..=1_000_000, b: Int in 0..=1_000_000) { assert a % 97 == 5 implies [b].len() == 1 }"#;
+    let report = |native: &str, jobs: u32| {
+        let folder = Folder::with(&[("a.troth", spec), ("troth.toml", &format!("[limits]\nnative = '{native}'"))]);
+        folder.troth(&format!("test --cases 5000000 --jobs {jobs}")).has(json!({"name": "late", "status": "FAIL"})).report
+    };
+    let interpreted = report("never", 1);
+    assert!(interpreted["checks"][0]["cases"].as_u64() > Some(40_000), "it must fail among the tabled cases");
+    assert!(interpreted["checks"][1]["notes"][0].as_str().unwrap().starts_with("only "));
+    assert_eq!([report("always", 1), report("hot", 3)], [interpreted.clone(), interpreted]);
+}
