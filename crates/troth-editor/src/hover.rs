@@ -16,11 +16,11 @@ impl Analysis {
         let uses = self.uses(definition);
         let (before, after) = self.sources[definition.file].text.split_at(definition.start as usize);
         let (above, start) = before.rsplit_once('\n').unwrap_or(("", before));
-        let is_item = !start.is_empty()
+        let is_item = start.starts_with(char::is_lowercase)
             && start.split(' ').count() <= 3
             && start.chars().all(|it| it.is_lowercase() || it == ' ');
         let typed = self.type_of(uses.first().copied().unwrap_or(word), definition);
-        if uses.is_empty() && typed.is_none() && !(is_item && !start.starts_with(' ')) {
+        if uses.is_empty() && typed.is_none() && !is_item {
             return None;
         }
         let code = match typed {

@@ -153,14 +153,24 @@ impl Host {
     }
 
     /// Calls a function on each row of words, for as long as it returns with no help from the interpreter.
-    pub fn run_each(&mut self, image: &Image, memory: &mut Memory, fiber: &mut Fiber, index: u32, table: &[i64]) -> Held {
+    pub fn run_each(
+        &mut self,
+        image: &Image,
+        memory: &mut Memory,
+        fiber: &mut Fiber,
+        index: u32,
+        table: &[i64],
+    ) -> Held {
         let (code, mut held) = (&image.codes[index as usize], Held::default());
         let takes_words = code.parameters.iter().all(|parameter| parameter.bank == Bank::Word);
         let is_plain = takes_words && code.result.is_none_or(|result| result.bank != Bank::Value);
-        let Some(function) = self.functions.get(index as usize).copied().flatten().filter(|_| is_plain) else { return held };
+        let Some(function) = self.functions.get(index as usize).copied().flatten().filter(|_| is_plain) else {
+            return held;
+        };
         let was_clean = fiber.clean;
         fiber.reset(code.start, code.registers);
-        let (values, depth, meter) = (fiber.values.as_mut_ptr_range(), DEEPEST.min(fiber.limits.depth), fiber.meter.clone());
+        let (values, depth, meter) =
+            (fiber.values.as_mut_ptr_range(), DEEPEST.min(fiber.limits.depth), fiber.meter.clone());
         let shared = self.lend(image, memory, values.end);
         (shared.meter, shared.entry, fiber.clean) = (meter.clone(), CALLED, was_clean);
         for row in table.chunks_exact(code.parameters.len()) {

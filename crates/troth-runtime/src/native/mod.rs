@@ -87,7 +87,14 @@ impl Tier {
         pause
     }
 
-    pub fn run_each(&mut self, image: &Image, memory: &mut Memory, fiber: &mut Fiber, code: u32, table: &[i64]) -> Held {
+    pub fn run_each(
+        &mut self,
+        image: &Image,
+        memory: &mut Memory,
+        fiber: &mut Fiber,
+        code: u32,
+        table: &[i64],
+    ) -> Held {
         // Code that was added since has no place yet among the compiled functions.
         let host = self.host.as_mut().filter(|_| self.visits.len() == image.codes.len());
         host.map(|host| host.run_each(image, memory, fiber, code, table)).unwrap_or_default()

@@ -174,7 +174,14 @@ impl<'a> Random<'a> {
     }
 
     #[inline(always)]
-    fn unmarked(&mut self, strategy: u64, (low, high): (i64, i64), earlier: Option<i64>, node: &Node, grains: &[i64]) -> i64 {
+    fn unmarked(
+        &mut self,
+        strategy: u64,
+        (low, high): (i64, i64),
+        earlier: Option<i64>,
+        node: &Node,
+        grains: &[i64],
+    ) -> i64 {
         if let Some((earlier, (gap, is_above))) = earlier.zip(self.gap(strategy, node))
             && let Some(apart) = step(earlier, if is_above { gap.word() } else { gap.word().wrapping_neg() }, low, high)
         {

@@ -14,7 +14,8 @@ impl Generator {
         if !self.is_words || cases.start < HABITS_FROM {
             return 0;
         }
-        let (count, width) = ((cases.end - cases.start).min(HABIT_CASES - cases.start % HABIT_CASES), self.parameters.len());
+        let (count, width) =
+            ((cases.end - cases.start).min(HABIT_CASES - cases.start % HABIT_CASES), self.parameters.len());
         table.resize(count as usize * width, 0);
         let (mut random, mut earlier) = (Random::new(seed, cases.start, &self.dictionary), [[None; 2]; 3]);
         for (column, &id) in self.parameters.iter().enumerate() {

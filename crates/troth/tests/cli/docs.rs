@@ -37,7 +37,8 @@ fn require_current(name: &str, page: &str) {
 fn the_flags_are_current_and_every_command_has_an_example() {
     let (folder, mut page) = (Folder::with(&[]), String::from("# Flags\n\nThis is what `troth COMMAND -h` prints.\n"));
     let help = folder.text("-h");
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).map_while(|line| line.split_whitespace().next());
+    let listed =
+        help.lines().skip_while(|line| *line != "Commands:").skip(1).map_while(|line| line.split_whitespace().next());
     for command in listed.filter(|command| *command != "help") {
         let help = folder.text(&format!("{command} -h"));
         assert!(help.contains(&format!(":\n  troth {command}")), "`{command}` has no example");
@@ -63,10 +64,13 @@ fn every_link_leads_somewhere() {
     let mut broken = Vec::new();
     for (path, text) in pages() {
         let prose: String = text.split('`').step_by(2).collect();
-        for link in prose.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()).filter(|it| !it.contains("://")) {
+        for link in
+            prose.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()).filter(|it| !it.contains("://"))
+        {
             let (file, section) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
-            let has_section = || fs::read_to_string(&target).unwrap().lines().any(|it| it.starts_with('#') && anchor(it) == section);
+            let has_section =
+                || fs::read_to_string(&target).unwrap().lines().any(|it| it.starts_with('#') && anchor(it) == section);
             if !target.exists() || !section.is_empty() && !has_section() {
                 broken.push(format!("{}: {link}", path.display()));
             }

@@ -70,7 +70,10 @@ property "late" (a: Int in 0..=1_000_000, b: Bool, c: Int in -9..=9, d: Int in 0
 property "seldom applies" (a: Int in 0..=1_000_000, b: Int in 0..=1_000_000) { assert a % 97 == 5 implies [b].len() == 1 }"#;
     let report = |native: &str, jobs: u32| {
         let folder = Folder::with(&[("a.troth", spec), ("troth.toml", &format!("[limits]\nnative = '{native}'"))]);
-        folder.troth(&format!("test --cases 5000000 --jobs {jobs}")).has(json!({"name": "late", "status": "FAIL"})).report
+        folder
+            .troth(&format!("test --cases 5000000 --jobs {jobs}"))
+            .has(json!({"name": "late", "status": "FAIL"}))
+            .report
     };
     let interpreted = report("never", 1);
     assert!(interpreted["checks"][0]["cases"].as_u64() > Some(40_000), "it must fail among the tabled cases");
