@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import models, mutation, native, proofs, properties, startup, state
+from . import editing, models, mutation, native, proofs, properties, startup, state
 from .table import Line, show
 
 # Each is given an empty folder to work in.
@@ -25,6 +25,7 @@ WORKLOADS: dict[str, Callable[[Path], Iterator[Line]]] = {
     "probes": mutation.probes,
     "replay": models.replay,
     "evaluation": models.evaluation,
+    "editing": editing.check,
     "memory": properties.memory,
 }
 

@@ -1,5 +1,4 @@
 // The tables of claims and checks by target.
-/* exported matrix */
 
 /** @type {(row: Row) => string} */
 const targetOf = (row) => (row.origin === "emitted" || row.origin === "fed" ? `${row.target} (${row.origin})` : row.target);

@@ -1,5 +1,4 @@
 // Requirements traced to their evidence, decision tables and flows.
-/* exported trace, decisionTable, flowDiagram */
 
 /** @type {(rows: Row[]) => HTMLElement} */
 function evidence(rows) {

@@ -1,5 +1,4 @@
 // Builds elements. Every string goes in as text, never as markup.
-/* exported svg, badge, paged, section, rank */
 
 /** Each outcome from worst to best, with what it means. */
 const OUTCOMES = new Map([

@@ -1,5 +1,4 @@
 // A spec's text, shaded by what the checks ran and missed.
-/* exported sourceView */
 
 /** @type {(name: string, text: string, results: Results) => HTMLElement} */
 function shadedLines(name, text, { coverage, mutation }) {
