@@ -15,7 +15,7 @@ exports.activate = () => {
     { command, args: ["lsp"] },
     {
       documentSelector: [{ scheme: "file", language: "troth" }],
-      synchronize: { fileEvents: vscode.workspace.createFileSystemWatcher("**/{*.troth,troth.toml}") },
+      synchronize: { fileEvents: vscode.workspace.createFileSystemWatcher("**/{*.troth,troth.toml,*.fill,*.snapshots.json,*.jsonl,*.csv}") },
     },
   );
   return client.start();

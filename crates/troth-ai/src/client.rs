@@ -238,6 +238,9 @@ impl Client {
                     408 | 409 | 429 | 500.. => {
                         Setback::Passing(cause, wait("retry-after-ms", 1e3).or_else(|| wait("retry-after", 1.0)))
                     }
+                    401 | 403 if self.destination.key.is_none() => {
+                        Setback::Lasting(format!("{cause}; to send a key, set both TROTH_BASE_URL and TROTH_API_KEY"))
+                    }
                     400 | 413 | 422 => Setback::OfThisRequest(cause),
                     _ => Setback::Lasting(cause),
                 }

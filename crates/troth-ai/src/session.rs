@@ -149,13 +149,13 @@ impl Session {
         answer
     }
 
-    /// Makes these the check's snapshots. One that could not finish keeps the old ones that nothing replaces.
+    /// Makes these the check's snapshots. Only a whole new recording drops the old ones that nothing replaces.
     pub fn keep(&self, tape: &Tape, transcript: &mut Transcript, is_finished: bool) {
         let mut entries = std::mem::take(&mut transcript.entries);
         if !self.records() || entries.is_empty() && !is_finished {
             return;
         }
-        if !is_finished {
+        if !is_finished || self.mode == Mode::RecordMissing {
             tape.rewind();
             entries.iter().for_each(|entry| _ = tape.take(entry.repeat, &entry.request));
             entries.extend(tape.unused().cloned());

@@ -125,8 +125,8 @@ impl Settings {
         })?;
         let usual = Url::parse(usual).expect("it is an address");
         let (url, key) = match variable("TROTH_BASE_URL").or_else(|| self.base_url.clone()) {
-            // A provider's key goes to that provider alone, whatever address a project's settings name.
-            Some(custom) => (address(&custom, &usual)?, variable("TROTH_API_KEY")),
+            // A project's settings may name any address, so no key goes there.
+            Some(custom) => (address(&custom, &usual)?, variable("TROTH_BASE_URL").and(variable("TROTH_API_KEY"))),
             None => {
                 let lacking = |name| format!("`{chosen}` needs a key: set {name}");
                 (usual, key.map(|name| variable(name).ok_or_else(|| lacking(name))).transpose()?)

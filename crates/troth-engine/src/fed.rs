@@ -73,7 +73,7 @@ impl Results {
         };
         let (program, mut results) = (&project.program, Results::default());
         for (key, value) in serde_json::from_str::<Entries<&RawValue>>(&text).map_err(misshapen)?.0 {
-            if !value.get().starts_with('{') {
+            if !value.get().starts_with('{') && key.parse::<Language>().is_err() {
                 let value = serde_json::from_str(value.get()).map_err(misshapen)?;
                 results.add_metric(program, None, key, &value).map_err(invalid)?;
                 continue;

@@ -1,6 +1,7 @@
 //! Narrows a run to one machine's share.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use rustc_hash::FxHashMap;
 use troth_evidence::shard::{Part, Shard};
@@ -9,12 +10,14 @@ use troth_library::Text;
 use troth_sema::stable_hash;
 
 use crate::lane::Lane;
-use crate::{Audit, Config, Options, VERSION};
+use crate::{Audit, Options, VERSION, absolute};
 
 pub(crate) struct Share {
     pub shard: Shard,
     /// The ids of the whole run's checks, in order.
     checks: Vec<Text>,
+    /// The whole run's snapshots, datasets and fills.
+    answers: BTreeSet<PathBuf>,
 }
 
 impl Share {
@@ -29,7 +32,8 @@ impl Audit<'_> {
     /// Measures need every check to run on every shard, and so does fuzzing. They share out mutants and seeds.
     pub fn narrow_to_shard(&mut self, shard: Shard) {
         let plan = &mut self.plan;
-        let share = Share { shard, checks: plan.subjects.iter().map(|subject| subject.id.clone()).collect() };
+        let checks = plan.subjects.iter().map(|subject| subject.id.clone()).collect();
+        let share = Share { shard, checks, answers: plan.all_model_files() };
         if !plan.options.surveys && plan.options.fuzzes_for.is_none() {
             // Checks that are tied go wherever the least of their ids does.
             let (ties, mut leaders) = (plan.ties(), FxHashMap::<&Text, &Text>::default());
@@ -50,14 +54,19 @@ impl Audit<'_> {
     /// Says in a shard's report what merging needs to know.
     pub fn mark_shard(&self, report: &mut Report) -> Result<(), Diagnostic> {
         let (plan, project) = (&self.plan, self.plan.project);
-        let Some(Share { shard, checks }) = &plan.share else { return Ok(()) };
-        let settings = project.root.join(Config::FILE).exists().then(|| Config::FILE.into());
+        let Some(Share { shard, checks, answers }) = &plan.share else { return Ok(()) };
+        let code: Vec<_> = self.bound_lanes().flat_map(Lane::files).collect();
+        let sources: Vec<_> = report.specs.keys().chain(&code).map(|name| absolute(&project.root.join(name))).collect();
         let ids: Vec<_> = checks.iter().map(Text::as_str).collect();
         let run = [
             ("Troth versions", VERSION.into()),
             ("specs", digest::of_json(&report.specs)),
-            ("settings", digest::of_json(&self.digests(Vec::from_iter(settings))?)),
-            ("implementations", digest::of_json(&self.digests(self.bound_lanes().flat_map(Lane::files).collect())?)),
+            (
+                "settings, lockfiles, datasets, snapshots or fills",
+                digest::of_json(&self.inputs(&sources, answers.clone())?),
+            ),
+            ("language models", digest::of_json(&plan.session.settings.model())),
+            ("implementations", digest::of_json(&self.digests(code)?)),
             ("flags", digest::of_json(&format!("{:?}", Options { jobs: None, ..plan.options.clone() }))),
             ("checks", digest::of_json(&ids)),
         ];

@@ -23,12 +23,19 @@ pub struct Report {
     /// Each spec that was loaded, by its name in the rows, and a hash that tells whether it is still the same.
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub specs: Map<String, Json>,
+    /// Whether gaps count as red.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub strict: bool,
+    /// How its command ended, which may follow from more than the rows: a policy, say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<Exit>,
     /// What a command adds, each under its own key.
     #[serde(flatten)]
     pub sections: Map<String, Json>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Exit {
     Clean = 0,
     Red = 1,
@@ -42,8 +49,8 @@ impl Report {
 
     pub fn new(checks: Vec<Row>, diagnostics: Vec<Diagnostic>) -> Report {
         let summary = Summary::of(&checks);
-        let (notes, specs, sections) = Default::default();
-        Report { format: Report::FORMAT.into(), checks, diagnostics, summary, notes, specs, sections }
+        let (format, (notes, specs, strict, outcome, sections)) = (Report::FORMAT.into(), Default::default());
+        Report { format, checks, diagnostics, summary, notes, specs, strict, outcome, sections }
     }
 
     /// One that `--json` printed.
@@ -104,10 +111,12 @@ impl Report {
         self.diagnostics.iter().any(|diagnostic| diagnostic.severity == "error")
     }
 
-    /// `strict` makes a gap red too.
+    /// `strict` makes a gap red too, even if the run was not strict.
     pub fn exit(&self, strict: bool) -> Exit {
+        let strict = strict || self.strict;
         match self.checks.iter().map(|row| row.status).max() {
             _ if self.has_errors() => Exit::Invalid,
+            _ if let Some(bad) = self.outcome.filter(|outcome| *outcome != Exit::Clean) => bad,
             _ if strict && self.has_weak_checks() => Exit::Red,
             // The other shards have them all.
             None | Some(Status::NotApplicable) if self.part().is_some_and(|part| part.checks > 0) => Exit::Clean,
@@ -115,6 +124,29 @@ impl Report {
             Some(worst) if worst.is_red() || (strict && worst == Status::Unverified) => Exit::Red,
             Some(_) => Exit::Clean,
         }
+    }
+
+    /// The exit code, in words.
+    pub fn verdict(&self) -> String {
+        let verdict = match self.exit(false) {
+            Exit::Clean if self.summary.unverified > 0 => "nothing failed, and some checks are unverified",
+            Exit::Clean => "every check passed",
+            Exit::Red if self.checks.iter().any(|row| row.status.is_red()) => "some checks did not pass",
+            Exit::Red if !self.objections().is_empty() => "the evidence is not accepted",
+            Exit::Red => "there are gaps",
+            Exit::Invalid => "the checks did not run to the end",
+            Exit::NothingToCheck => "there was nothing to check",
+        };
+        let part = self.part().map(|part| format!(" in shard {}/{}", part.shard.index, part.shard.count));
+        verdict.to_owned() + &part.unwrap_or_default()
+    }
+
+    /// What is wrong apart from the rows: breaches of a policy, and why a proof record does not stand.
+    pub fn objections(&self) -> Vec<String> {
+        let rulings = self.sections.get("policy").and_then(Json::as_array).into_iter().flatten();
+        let proof = self.sections.get("proof").filter(|proof| proof["status"] != "VALID");
+        let lists = rulings.map(|ruling| &ruling["breaches"]).chain(proof.map(|proof| &proof["reasons"]));
+        lists.filter_map(Json::as_array).flatten().filter_map(Json::as_str).map(String::from).collect()
     }
 }
 

@@ -64,9 +64,9 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, Diagnostic> {
         extend_distinct(&mut merged.diagnostics, &report.diagnostics);
         extend_distinct(&mut merged.notes, &report.notes);
     }
-    let is_shared =
-        |key: &String| reports.iter().all(|report| report.sections.get(key) == reports[0].sections.get(key));
-    merged.sections.extend(reports[0].sections.clone().into_iter().filter(|(key, _)| key != "shard" && is_shared(key)));
+    merged.strict = reports.iter().any(|report| report.strict);
+    // Each shard measures all of it, and they differ at most in how often a line ran.
+    merged.sections.extend(reports[0].sections.clone().into_iter().filter(|(key, _)| key == "coverage"));
     let mut usage = crate::Usage::default();
     reports.iter().filter_map(Report::usage).for_each(|share| usage += share);
     if usage.calls > 0 {

@@ -24,6 +24,24 @@ interface Row extends Verdict {
   assumes?: string[];
   verification?: (Verdict & { kind: string; name?: string })[];
   also?: Row[];
+  metrics?: Metric[];
+  judgements?: { criterion: string; explanation: string }[];
+  usage?: Usage;
+}
+
+interface Metric {
+  name: string;
+  bar: string | null;
+  value: number | null;
+  met: boolean | null;
+  interval: [number, number] | null;
+  worst: { line: number; value: number | null; row: object }[];
+}
+
+interface Usage {
+  calls: number;
+  replayed: number;
+  cost: number | null;
 }
 
 interface Mutant {
@@ -44,6 +62,7 @@ interface Results {
   checks: Row[];
   diagnostics: { severity: string; message: string; file?: string; line?: number }[];
   notes?: string[];
+  usage?: Usage;
   mutation?: { score: number | null; survived: number; mutants: Mutant[] };
   coverage?: {
     overall: number | null;
@@ -85,5 +104,6 @@ interface Specs {
 interface Head {
   verdict: string;
   isClean: boolean;
+  objections: string[];
   specs: Specs | null;
 }

@@ -14,6 +14,7 @@ function header() {
   const scores = [
     typeof mutation?.score === "number" && `The checks notice ${mutation.score}% of the mistakes that were planted in the spec.`,
     typeof coverage?.overall === "number" && `They cover ${coverage.overall}% of what the specs say.`,
+    !!results.usage?.calls && spending(results.usage),
     !head.specs && "The specs have changed or are not here, so only the results are shown.",
   ];
   const problems = results.diagnostics.map(({ severity, file, line, message }) =>
@@ -28,6 +29,7 @@ function header() {
     ...(head.specs?.goals ?? []).map((goal) => html("p", { class: "goal" }, goal)),
     html("ul", { class: "tiles" }, ...tiles),
     ...[...scores, ...(results.notes ?? [])].map((remark) => remark && html("p", {}, remark)),
+    ...head.objections.map((objection) => html("pre", {}, objection)),
     ...problems.slice(0, 100),
   );
 }

@@ -41,7 +41,14 @@ pub(crate) fn findings(report: &Report) -> Vec<Finding> {
         detail: mutant.diff.into_iter().chain(mutant.test).collect::<Vec<_>>().join("\n"),
         place: Some((mutant.site.file, mutant.site.line)),
     });
-    let mut all: Vec<_> = diagnostics.chain(rows).chain(survivors).collect();
+    let objections = report.objections().into_iter().map(|title| Finding {
+        is_error: true,
+        rule: "not-accepted".into(),
+        title,
+        detail: String::new(),
+        place: None,
+    });
+    let mut all: Vec<_> = diagnostics.chain(objections).chain(rows).chain(survivors).collect();
     all.sort_by_key(|finding| !finding.is_error);
     all
 }

@@ -15,9 +15,10 @@ const SCRIPT: &str = concat!(
     include_str!("../page/main.js"),
 );
 
-pub fn page(report: &Report, specs: Option<&Overview>, is_strict: bool) -> String {
-    let (verdict, is_clean) = (crate::markdown::verdict(report, is_strict), report.exit(is_strict) == Exit::Clean);
-    let head = json!({"verdict": verdict, "isClean": is_clean, "specs": specs});
+pub fn page(report: &Report, specs: Option<&Overview>) -> String {
+    let is_clean = report.exit(false) == Exit::Clean;
+    let head =
+        json!({"verdict": report.verdict(), "isClean": is_clean, "objections": report.objections(), "specs": specs});
     // With no `<`, nothing in the data can end its element.
     let data = serde_json::to_string(&(head, report)).expect("it is plain data").replace('<', "\\u003c");
     format!(

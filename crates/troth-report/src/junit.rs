@@ -7,19 +7,19 @@ use crate::finding::{detail, findings, title};
 
 pub const MARK: &str = "<testsuites";
 
-/// `is_strict` makes each gap a failure. Otherwise an unverified check is skipped, and never passes.
-pub fn document(report: &Report, is_strict: bool) -> String {
+/// In a strict run each gap is a failure. Otherwise an unverified check is skipped, and never passes.
+pub fn document(report: &Report) -> String {
     let mut document = quick_junit::Report::new("troth");
     for rows in report.checks.chunk_by(|a, b| a.file == b.file) {
         let mut suite = TestSuite::new(&rows[0].file);
-        suite.add_test_cases(rows.iter().map(|row| case(row, is_strict)));
+        suite.add_test_cases(rows.iter().map(|row| case(row, report.strict)));
         document.add_test_suite(suite);
     }
     // A run that fails for another reason than a row must not read as a pass.
-    let exit = report.exit(is_strict);
+    let exit = report.exit(false);
     if exit != troth_evidence::Exit::Clean && document.failures + document.errors == 0 {
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
-        status.set_message(crate::markdown::verdict(report, is_strict));
+        status.set_message(report.verdict());
         status.set_description(findings(report).into_iter().map(|it| it.title + "\n").collect::<String>());
         let mut suite = TestSuite::new("troth");
         suite.add_test_case(TestCase::new("the run", status));

@@ -6,6 +6,8 @@ use troth_evidence::strength::FileCoverage;
 
 use crate::style::safe;
 
+pub const MARK: &str = "\nSF:";
+
 pub fn tracefile(files: &[FileCoverage]) -> String {
     let mut out = String::new();
     for FileCoverage { file, lines, forks } in files {

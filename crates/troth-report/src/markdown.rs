@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use troth_evidence::{Exit, Report};
+use troth_evidence::Report;
 
 use crate::finding::findings;
 use crate::style::{plain, safe};
@@ -14,9 +14,9 @@ pub const MARK: &str = "## Troth";
 const MOST_LISTED: usize = 30;
 const LONGEST: usize = 1_000;
 
-pub fn summary(report: &Report, is_strict: bool) -> String {
+pub fn summary(report: &Report) -> String {
     let counts = plain(&terminal::counts(&report.summary, true));
-    let mut out = format!("{MARK}: {}\n\n{counts}\n", verdict(report, is_strict));
+    let mut out = format!("{MARK}: {}\n\n{counts}\n", report.verdict());
     let scores = [
         ("Mutants caught", report.mutation().and_then(|mutation| mutation.score)),
         ("Coverage of what the specs mean", report.coverage().and_then(|coverage| coverage.overall)),
@@ -34,19 +34,6 @@ pub fn summary(report: &Report, is_strict: bool) -> String {
         _ = writeln!(out, "\nAnd {} more.", findings.len() - MOST_LISTED);
     }
     out
-}
-
-pub(crate) fn verdict(report: &Report, is_strict: bool) -> String {
-    let verdict = match report.exit(is_strict) {
-        Exit::Clean if report.summary.unverified > 0 => "nothing failed, and some checks are unverified",
-        Exit::Clean => "every check passed",
-        Exit::Red if report.exit(false) == Exit::Red => "some checks did not pass",
-        Exit::Red => "there are gaps",
-        Exit::Invalid => "the checks did not run to the end",
-        Exit::NothingToCheck => "there was nothing to check",
-    };
-    let part = report.part().map(|part| format!(" in shard {}/{}", part.shard.index, part.shard.count));
-    verdict.to_owned() + &part.unwrap_or_default()
 }
 
 /// Users' text as a code span, where no markup, link or mention has any effect.

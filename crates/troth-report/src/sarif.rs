@@ -8,7 +8,7 @@ use troth_evidence::{Exit, Report};
 
 use crate::finding::findings;
 
-pub const MARK: &str = "\"version\": \"2.1.0\"";
+pub const MARK: &str = "\"runs\": [";
 
 const UNSAFE_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 

@@ -27,6 +27,10 @@ pub fn paint(style: Style, text: impl Display) -> String {
 
 /// Control characters are spelled out, so that a name or an exception cannot redraw the report.
 pub fn safe(line: &str) -> Cow<'_, str> {
+    // A CI runner would take it for a command.
+    if let Some(rest) = line.trim_start().strip_prefix("::") {
+        return format!("\\u{{3a}}:{}", safe(rest)).into();
+    }
     let is_unsafe = |letter: char| letter.is_control() && letter != '\t';
     if !line.contains(is_unsafe) {
         return line.into();

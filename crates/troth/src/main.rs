@@ -8,6 +8,7 @@ mod recorded;
 mod reports;
 mod saves;
 mod selection;
+mod showing;
 mod signing;
 
 use std::process::ExitCode;

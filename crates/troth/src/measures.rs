@@ -35,6 +35,10 @@ impl Measures {
         self.coverage || self.lcov.is_some()
     }
 
+    pub fn require_replaceable(&self) -> Result<(), Diagnostic> {
+        self.lcov.iter().try_for_each(|path| store::require_replaceable(path, lcov::MARK, "an LCOV file"))
+    }
+
     pub fn add_to(
         &self,
         output: &mut Output,

@@ -44,7 +44,7 @@ impl Output {
         !is_red
     }
 
-    pub fn print(self, as_json: bool) -> ExitCode {
+    pub fn print(mut self, as_json: bool) -> ExitCode {
         let exit = match self.write(as_json) {
             // A reader that has seen enough, such as `head`, changes no verdict.
             Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
@@ -58,7 +58,8 @@ impl Output {
         ExitCode::from(exit as u8)
     }
 
-    pub fn write(&self, as_json: bool) -> io::Result<()> {
+    pub fn write(&mut self, as_json: bool) -> io::Result<()> {
+        self.report.outcome = Some(self.exit);
         if as_json { self.write_json() } else { self.write_text() }
     }
 

@@ -34,15 +34,15 @@ struct Format {
     name: &'static str,
     /// What shows that a file is an earlier report, and may be replaced.
     mark: &'static str,
-    render: fn(&Report, bool) -> String,
+    render: fn(&Report) -> String,
 }
 
 impl Reports {
     fn files(&self) -> impl Iterator<Item = (&Path, Format)> {
-        let page = |report: &Report, is_strict| html::page(report, Overview::of(report).as_ref(), is_strict);
+        let page = |report: &Report| html::page(report, Overview::of(report).as_ref());
         let formats = [
             (&self.junit, Format { name: "JUnit XML", mark: junit::MARK, render: junit::document }),
-            (&self.sarif, Format { name: "SARIF", mark: sarif::MARK, render: |report, _| sarif::document(report) }),
+            (&self.sarif, Format { name: "SARIF", mark: sarif::MARK, render: sarif::document }),
             (&self.html, Format { name: "a Troth page", mark: html::MARK, render: page }),
             (&self.markdown, Format { name: "a Troth summary", mark: markdown::MARK, render: markdown::summary }),
         ];
@@ -53,8 +53,10 @@ impl Reports {
     pub fn of(&self, is_strict: bool, run: impl FnOnce() -> Outcome) -> Outcome {
         self.files().try_for_each(|(path, format)| store::require_replaceable(path, format.mark, format.name))?;
         let mut output: Output = run().unwrap_or_else(|early| early);
+        output.report.strict |= is_strict;
+        output.report.outcome = Some(output.exit);
         for (path, format) in self.files() {
-            if let Err(cause) = store::write(path, (format.render)(&output.report, is_strict).as_bytes()) {
+            if let Err(cause) = store::write(path, (format.render)(&output.report).as_bytes()) {
                 output.report.diagnostics.push(Diagnostic::unwritable(path, cause));
                 output.exit = Exit::Invalid;
             }

@@ -17,6 +17,8 @@ const CODE: [&str; 12] = ["py", "ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "
 pub struct Saves {
     watcher: RecommendedWatcher,
     events: Receiver<PathBuf>,
+    /// Files that the checks are known to read.
+    followed: BTreeSet<PathBuf>,
 }
 
 fn unwatchable(cause: notify::Error) -> Diagnostic {
@@ -35,7 +37,11 @@ impl Saves {
                 .filter(|path| !is_scratch(path))
                 .for_each(|path| _ = sender.send(path));
         };
-        Ok(Saves { watcher: notify::recommended_watcher(forward).map_err(unwatchable)?, events })
+        Ok(Saves {
+            watcher: notify::recommended_watcher(forward).map_err(unwatchable)?,
+            events,
+            followed: BTreeSet::new(),
+        })
     }
 
     pub fn watch(&mut self, folders: impl IntoIterator<Item = PathBuf>) -> Result<(), Diagnostic> {
@@ -47,10 +53,17 @@ impl Saves {
         })
     }
 
+    /// These may be ignored by git, or lie outside the project.
+    pub fn follow(&mut self, files: impl IntoIterator<Item = PathBuf>) -> Result<(), Diagnostic> {
+        self.followed.extend(files);
+        self.watch(self.followed.iter().filter_map(|file| Some(file.parent()?.into())).collect::<BTreeSet<_>>())
+    }
+
     /// Those that were saved during the last run, or else the next that are.
     pub fn next(&mut self) -> BTreeSet<PathBuf> {
         // A check's command may write files, and must not set itself off again.
-        let mut saved: BTreeSet<_> = self.events.try_iter().filter(|path| is_source(path)).collect();
+        let mut saved: BTreeSet<_> =
+            self.events.try_iter().filter(|path| is_source(path) || self.followed.contains(path)).collect();
         if saved.is_empty() {
             saved.extend(self.events.recv());
         }

@@ -69,10 +69,15 @@ impl Audit<'_> {
             let message = format!("`{}` changed while the checks ran", project.name_within(path));
             return Err(Diagnostic::error("moving-source", message).with_help("run them again"));
         }
-        let top = Git { root: &project.root }.top().map_or_else(|_| absolute(&project.root), |top| absolute(&top));
-        let tree = if self.has_unknown_dependencies() { self.walk(&top, true)? } else { Digests::new() };
-        let (inputs, versions, approvals) = (self.inputs(&sources, &top)?, self.versions(), self.approvals());
-        Ok(Freshness { specs, code, inputs, tree, versions, approvals, environment })
+        let tree = if self.has_unknown_dependencies() { self.walk(&self.top(), true)? } else { Digests::new() };
+        let inputs = self.inputs(&sources, self.plan.all_model_files())?;
+        Ok(Freshness { specs, code, inputs, tree, versions: self.versions(), approvals: self.approvals(), environment })
+    }
+
+    /// The root of the repository, or else of the project.
+    fn top(&self) -> PathBuf {
+        let root = &self.plan.project.root;
+        absolute(&Git { root }.top().unwrap_or_else(|_| root.clone()))
     }
 
     pub(crate) fn bound_lanes(&self) -> impl Iterator<Item = &Lane<'_>> {
@@ -99,17 +104,15 @@ impl Audit<'_> {
         names.into_iter().map(digest).collect()
     }
 
-    /// The settings, the lockfiles beside and above `sources`, snapshots, datasets, fills, and what the settings name.
-    fn inputs(&self, sources: &[PathBuf], top: &Path) -> Result<Digests, Diagnostic> {
-        let project = self.plan.project;
+    /// The settings, what they name, the lockfiles beside and above `sources`, and those of `answers` that exist.
+    pub(crate) fn inputs(&self, sources: &[PathBuf], answers: BTreeSet<PathBuf>) -> Result<Digests, Diagnostic> {
+        let (project, top) = (self.plan.project, &self.top());
         let folders = sources.iter().flat_map(|source| {
             let above = source.ancestors().skip(1).enumerate();
             above.take_while(|(steps, folder)| *steps == 0 || folder.starts_with(top)).map(|(_, folder)| folder)
         });
         let lockfiles =
             folders.collect::<BTreeSet<_>>().into_iter().flat_map(|folder| LOCKFILES.map(|name| folder.join(name)));
-        let answers: BTreeSet<_> =
-            self.plan.subjects.iter().flat_map(|subject| self.plan.model_files(subject)).collect();
         let known = lockfiles.chain(answers).chain([project.root.join(Config::FILE)]).filter(|path| path.is_file());
         let mut inputs = self.digests(known.map(|path| project.name_within(&path)).collect())?;
         for named in &project.config.evidence.inputs {

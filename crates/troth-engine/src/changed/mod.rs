@@ -82,12 +82,12 @@ impl Audit<'_> {
         is_concerned
     }
 
-    /// The folders of the specs and of the bound code, which may lie outside the project.
-    pub fn source_folders(&self) -> BTreeSet<PathBuf> {
+    /// What the run has read: specs, bound code, datasets, snapshots and fills.
+    pub fn files(&self) -> BTreeSet<PathBuf> {
         let project = self.plan.project;
         let code = self.bound_lanes().flat_map(Lane::files).map(|file| project.root.join(file));
         let specs = project.sources.iter().filter_map(|(_, file)| file.path.clone());
-        code.chain(specs).filter_map(|file| Some(absolute(&file).parent()?.to_owned())).collect()
+        code.chain(specs).chain(self.plan.all_model_files()).map(|file| absolute(&file)).collect()
     }
 }
 

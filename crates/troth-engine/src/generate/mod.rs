@@ -16,8 +16,9 @@ use troth_evidence::{Basis, Diagnostic, Fill, FillStatus, Row, Status, Usage, st
 use troth_sema::program::Language;
 use troth_targets::Confinement;
 
+use crate::plan::Plan;
 use crate::project::{Slot, unbindable};
-use crate::{Observer, Options, Project};
+use crate::{Config, Observer, Options, Project};
 use author::Author;
 use trial::{Court, Finding, TRIPWIRE, is_constrained};
 
@@ -70,14 +71,18 @@ pub fn generate(paths: &[PathBuf], order: &Order, observer: Observer) -> Result<
             && asked.is_chosen(span.file)
             && order.function.as_ref().is_none_or(|only| name == only)
     };
-    let (kept, slots): (Vec<Slot>, Vec<_>) = project.slots.iter().filter(is_wanted).cloned().partition(Slot::is_filled);
+    let scratch = tempfile::tempdir().map_err(|cause| Diagnostic::unwritable(&std::env::temp_dir(), cause))?;
+    let scratch = &scratch.path().canonicalize().unwrap_or_else(|_| scratch.path().into());
+    let mut wanted: Vec<_> = project.slots.iter().filter(is_wanted).cloned().collect();
+    for index in (Court { specs, slots: &wanted, scratch, options: &order.options, observer }).failing(order.language) {
+        wanted[index].staleness = Some("a check fails on it".into());
+    }
+    let (kept, slots): (Vec<_>, Vec<_>) = wanted.into_iter().partition(Slot::is_filled);
     let mut generation =
         Generation { fills: kept.iter().map(|slot| fill(slot, FillStatus::Kept)).collect(), ..Default::default() };
     if slots.is_empty() {
         return Ok(generation);
     }
-    let scratch = tempfile::tempdir().map_err(|cause| Diagnostic::unwritable(&std::env::temp_dir(), cause))?;
-    let scratch = &scratch.path().canonicalize().unwrap_or_else(|_| scratch.path().into());
     let court = Court { specs, slots: &slots, scratch, options: &order.options, observer };
     let effort = |slot| Effort {
         chat: brief::opening(project, slot),
@@ -86,7 +91,10 @@ pub fn generate(paths: &[PathBuf], order: &Order, observer: Observer) -> Result<
         critique: Some(String::new()),
     };
     let efforts = slots.iter().map(effort).collect();
-    let mut workshop = Workshop { project, order, court, efforts, generation: &mut generation };
+    let inputs =
+        Plan::new(project, &order.options).all_model_files().into_iter().chain([project.root.join(Config::FILE)]);
+    let inputs = inputs.map(|path| (std::fs::read(&path).ok(), path)).collect();
+    let mut workshop = Workshop { project, order, court, efforts, inputs, generation: &mut generation };
     let ending = match workshop.vet() {
         Ok(baseline) => {
             let author = workshop.author().map_err(|cause| Diagnostic::error("no-author", cause))?;
@@ -119,6 +127,8 @@ struct Workshop<'w> {
     order: &'w Order,
     court: Court<'w>,
     efforts: Vec<Effort>,
+    /// The settings, datasets and snapshots, as they were at the start.
+    inputs: Vec<(Option<Vec<u8>>, PathBuf)>,
     generation: &'w mut Generation,
 }
 
@@ -182,6 +192,7 @@ impl<'w> Workshop<'w> {
     fn author(&self) -> Result<Author<'w>, String> {
         let (Project { config, root, .. }, order) = (self.project, self.order);
         match order.command.as_ref().or(config.generate.command.as_ref()) {
+            Some(_) if order.options.budget.is_some() => Err("`--budget` cannot limit what a command spends".into()),
             Some(line) => {
                 let limit = Duration::from_secs(config.generate.command_seconds.get().into());
                 Ok(Author::Command { line, folder: root, limit })
@@ -222,14 +233,18 @@ impl<'w> Workshop<'w> {
         effort.attempts += 1;
         let written = author.write(&effort.chat).and_then(|written| {
             // A command is not confined, and a check that it has weakened would pass anything.
-            let moved =
-                self.project.moved_file().map(|path| format!("`{}` changed while the author worked", path.display()));
+            let moved = self.moved_file().map(|path| format!("`{}` changed while the author worked", path.display()));
             moved.map_or(Ok(written), Err)
         });
         let (text, usage) = written.map_err(|cause| (FillStatus::Failed, vec![(index, cause)]))?;
-        effort.code = unfenced(&text).replace("\r\n", "\n");
+        self.efforts[index].code = unfenced(&text).replace("\r\n", "\n");
         self.generation.usage += usage;
         Ok(())
+    }
+
+    fn moved_file(&self) -> Option<&Path> {
+        let input = self.inputs.iter().find(|(then, path)| std::fs::read(path).ok() != *then);
+        self.project.moved_file().or(input.map(|(_, path)| path.as_path()))
     }
 
     fn candidates(&self) -> Vec<(&Path, &str)> {
@@ -321,17 +336,17 @@ impl<'w> Workshop<'w> {
             let spec =
                 self.project.sources[slot.hole.span.file].path.as_deref().and_then(Path::file_name).unwrap_or_default();
             let facts = [
-                ("for", format!("{} in {}", slot.hole.owner.0, spec.display())),
-                ("prompt", slot.hole.prompt.to_string()),
-                ("author", author.name()),
-                ("attempts", effort.attempts.to_string()),
-                ("accepted", format!("by Troth {}, on the fresh seed {seed}", crate::VERSION)),
-                ("checks", format!("{} proved, {} tested", count(Basis::Proved), count(Basis::Tested))),
+                format!("{} in {}", slot.hole.owner.0, spec.display()),
+                slot.hole.prompt.to_string(),
+                author.name(),
+                effort.attempts.to_string(),
+                format!("by Troth {}, on the fresh seed {seed}", crate::VERSION),
+                format!("{} proved, {} tested", count(Basis::Proved), count(Basis::Tested)),
             ];
             let folder = slot.path.parent().unwrap_or(&slot.path);
             files.extend(slot.files(folder, slot.stamped(&effort.code, &facts)).into_iter().map(|file| (index, file)));
         }
-        if let Some(path) = self.project.moved_file() {
+        if let Some(path) = self.moved_file() {
             return Err((FillStatus::Failed, vec![(0, format!("`{}` changed while the checks ran", path.display()))]));
         }
         let before: Vec<_> = files.iter().map(|(_, (path, _))| std::fs::read(path).ok()).collect();

@@ -32,6 +32,19 @@ impl Finding {
 }
 
 impl Court<'_> {
+    /// The holes that are filled already, and fail a check. One that a person has edited is blamed last.
+    pub fn failing(&self, language: Option<Language>) -> Vec<usize> {
+        let filled = self.slots.iter().filter(|slot| slot.is_filled());
+        let fills: Vec<_> = filled.filter_map(|slot| Some((slot.path.as_path(), slot.text.as_deref()?))).collect();
+        let findings = if fills.is_empty() { Vec::new() } else { self.hear(fills, language, None).unwrap_or_default() };
+        let blamed = |Finding { mut reaches, .. }| {
+            reaches.retain(|&index| self.slots[index].is_filled());
+            let are_all_edited = reaches.iter().all(|&index| self.slots[index].is_edited);
+            reaches.into_iter().filter(move |&index| are_all_edited || !self.slots[index].is_edited)
+        };
+        findings.into_iter().filter(|finding| finding.row.status == Status::Fail).flat_map(blamed).collect()
+    }
+
     /// With a `seed`, the solver is asked too. The error is why the candidates do not compile.
     pub fn hear(
         &self,

@@ -88,6 +88,10 @@ impl Plan<'_> {
         snapshots.into_iter().chain(check.and_then(|check| project.dataset(check))).chain(fills).collect()
     }
 
+    pub fn all_model_files(&self) -> std::collections::BTreeSet<PathBuf> {
+        self.subjects.iter().flat_map(|subject| self.model_files(subject)).collect()
+    }
+
     /// Writes what was recorded, and adds up what the run asked.
     pub fn close_session(&self, report: &mut Report) {
         let (project, checks) = (self.project, &self.program.checks);

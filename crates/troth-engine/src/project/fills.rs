@@ -13,6 +13,7 @@ use super::Project;
 /// What follows a spec's stem in the name of the folder of its fills.
 const FOLDER: &str = "fills";
 const MARK: &str = "Written by `troth generate`";
+const FACT_KEYS: [&str; 6] = ["for", "prompt", "author", "attempts", "accepted", "checks"];
 const DIGEST_KEYS: [&str; 3] = ["prompt-digest", "contract-digest", "code-digest"];
 
 /// The place for one hole's Troth code, or for one function's code in another language.
@@ -126,7 +127,11 @@ impl Slot {
         let changed = changed.filter(|((_, then), now)| then.is_some_and(|then| then != *now));
         let changed: Vec<_> = changed.map(|((what, _), _)| what).collect();
         self.staleness = (!changed.is_empty()).then(|| format!("its {} changed", changed.join(" and ")));
-        self.is_edited = written != Some(&code_digest(code));
+        let is_stamp = |line: &str| {
+            let key = line.trim_start_matches(self.comment()).split(':').next().unwrap_or_default().trim();
+            line.trim().is_empty() || key.starts_with(MARK) || FACT_KEYS.contains(&key) || DIGEST_KEYS.contains(&key)
+        };
+        self.is_edited = written != Some(&code_digest(code)) || !header.lines().all(is_stamp);
         Slot { text: Some(text), ..self }
     }
 
@@ -142,11 +147,12 @@ impl Slot {
         text.split_at(last.map_or(0, |start| comments[start..].find('\n').map_or(comments.len(), |end| start + end)))
     }
 
-    /// The file for accepted code, with these facts about where it came from.
-    pub fn stamped(&self, code: &str, facts: &[(&str, String)]) -> String {
+    /// The file for accepted code, with a fact for each of [`FACT_KEYS`].
+    pub fn stamped(&self, code: &str, facts: &[String; 6]) -> String {
         let [prompt, contract] = self.digests.clone();
         let digests = DIGEST_KEYS.into_iter().zip([prompt, contract, code_digest(code)]);
-        let facts = facts.iter().map(|(key, text)| (*key, text.replace("-digest", " digest"))).chain(digests);
+        let facts =
+            FACT_KEYS.into_iter().zip(facts.iter().map(|text| text.replace("-digest", " digest"))).chain(digests);
         // In some languages a backslash or an unusual line end would close the comment.
         let plain = |text: String| {
             text.replace(|letter: char| !letter.is_alphanumeric() && !letter.is_ascii_graphic() || letter == '\\', " ")

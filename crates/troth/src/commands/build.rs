@@ -5,8 +5,8 @@ use troth_engine::{Audit, Options, Project};
 use troth_evidence::Exit;
 
 use super::emit::{self, Emit};
-use super::test::Showing;
 use super::{Outcome, watched};
+use crate::showing::Showing;
 
 /// Run every check, on the emitted code too, and write that code if none fails
 #[derive(Args)]

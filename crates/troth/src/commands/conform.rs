@@ -4,10 +4,10 @@ use clap::Args;
 use troth_engine::{Audit, Language, Project, Targets};
 use troth_report::{matrix, terminal};
 
-use super::test::{Feeding, closing};
 use super::{Outcome, watched};
 use crate::output::Output;
 use crate::selection::Selection;
+use crate::showing::{Feeding, closing};
 
 /// Show every check on every target, side by side
 #[derive(Args)]

@@ -5,9 +5,9 @@ use troth_engine::{Audit, Options, Project};
 use troth_evidence::Kind;
 use troth_evidence::shard::Shard;
 
-use super::test::Showing;
 use super::{Outcome, watched};
 use crate::selection::Selection;
+use crate::showing::Showing;
 
 /// Search for failing inputs, guided by the ways that they take through the model
 #[derive(Args)]

@@ -8,6 +8,7 @@ use troth_report::{audit, terminal};
 
 use super::{Outcome, watched};
 use crate::output::Output;
+use crate::reports::Reports;
 
 const LEAST_CASES: u64 = 1_000;
 
@@ -26,10 +27,16 @@ pub struct Gate {
     /// Threads [default: one for each core]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZero<usize>>,
+    #[command(flatten)]
+    reports: Reports,
 }
 
 impl Gate {
     pub fn run(self) -> Outcome {
+        self.reports.of(false, || self.rule())
+    }
+
+    fn rule(&self) -> Outcome {
         let mut project = Project::open(&self.paths)?;
         // Or a change could get through by asking for fewer cases.
         project.config.test.cases.take_if(|cases| cases.get() < LEAST_CASES);

@@ -12,9 +12,7 @@ use crate::output::Output;
 
 /// Have a language model or a command fill each hole, until every check that reaches it passes
 #[derive(Args)]
-#[command(
-    after_help = "Example:\n  TROTH_MODEL=anthropic/claude-sonnet-5 troth generate billing.troth --target python"
-)]
+#[command(after_help = "Example:\n  troth generate billing.troth --target python")]
 pub struct Generate {
     /// Specs, or folders of them [default: the project]
     paths: Vec<PathBuf>,

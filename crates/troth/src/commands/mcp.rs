@@ -113,17 +113,12 @@ async fn troth(command: &str, flags: &[String], paths: &[String]) -> Result<Stri
     let mut process = tokio::process::Command::new(std::env::current_exe().map_err(|cause| cause.to_string())?);
     process.args([command, "--json"]).args(flags).arg("--").args(paths).stdin(Stdio::null()).kill_on_drop(true);
     let ended = process.output().await.map_err(|cause| cause.to_string())?;
-    let Report { mut checks, diagnostics, summary, notes, .. } =
+    let report: Report =
         serde_json::from_slice(&ended.stdout).map_err(|_| String::from_utf8_lossy(&ended.stderr).into_owned())?;
+    let verdict = if command == "check" && !report.has_errors() { "it compiles".into() } else { report.verdict() };
+    let Report { mut checks, diagnostics, summary, notes, .. } = report;
     checks.sort_by_key(|row| std::cmp::Reverse(row.status));
     let left_out = checks.split_off(checks.len().min(MOST_ROWS));
-    let verdict = match ended.status.code() {
-        Some(0) if summary.unverified > 0 => "nothing failed, and some checks are unverified",
-        Some(0) => "ok",
-        Some(1) => "failed",
-        Some(3) => "nothing to check",
-        _ => "invalid",
-    };
     let unlisted =
         json!({"checks": left_out.len(), "red": left_out.iter().filter(|it| it.status > Status::Unverified).count()});
     let diagnostics = &diagnostics[..diagnostics.len().min(MOST_ROWS)];

@@ -5,7 +5,7 @@ use troth_evidence::{Diagnostic, Report, shard};
 
 use super::Outcome;
 use super::report::shown;
-use super::test::Showing;
+use crate::showing::Showing;
 
 /// Join the reports of a run's shards into the one that a single machine would have made
 #[derive(Args)]

@@ -10,9 +10,9 @@ use troth_evidence::record::Record;
 use troth_evidence::{Diagnostic, Exit, Report};
 use troth_report::audit;
 
-use super::test::{Showing, Trusting};
 use super::{Outcome, watched};
 use crate::recorded::Recorded;
+use crate::showing::{Showing, Trusting};
 use crate::signing::Signing;
 
 /// Where a record goes, under the project's state folder, unless it is to be kept.

@@ -5,8 +5,8 @@ use troth_evidence::Report;
 use troth_report::{strength, terminal};
 
 use super::Outcome;
-use super::test::Showing;
 use crate::output::Output;
+use crate::showing::Showing;
 
 /// Show a saved report again, or write it in another format
 #[derive(Args)]
@@ -26,6 +26,7 @@ impl Show {
 
 pub fn shown(report: Report, showing: &Showing) -> Output {
     let mut text = showing.rows(&report) + "\n" + &terminal::counts(&report.summary, true) + "\n";
+    text += &terminal::notes(&report.objections());
     text.extend(report.coverage().map(|coverage| strength::coverage(&coverage, showing.verbose)));
     text.extend(report.mutation().map(|mutation| strength::mutation(&mutation, showing.verbose)));
     Output { exit: report.exit(showing.strict), report, text }

@@ -3,18 +3,17 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use troth_engine::{Audit, Options, Project, Results, absolute, folders};
+use troth_engine::{Audit, Options, Project, absolute, folders};
+use troth_evidence::Exit;
 use troth_evidence::shard::Shard;
-use troth_evidence::{Diagnostic, Exit, Report};
-use troth_report::{audit, model, terminal};
 
 use super::{Outcome, watched};
 use crate::asking::Calling;
 use crate::measures::Measures;
 use crate::output::Output;
-use crate::reports::Reports;
 use crate::saves::Saves;
 use crate::selection::Selection;
+use crate::showing::{Feeding, Showing, Trusting};
 
 /// Run every check that is written or can be derived, on the model and on each implementation
 #[derive(Args)]
@@ -36,7 +35,8 @@ pub struct Test {
     #[arg(long, value_name = "RANGE", num_args = 0..=1, default_missing_value = "HEAD")]
     changed: Option<String>,
     /// Only part K of N of the checks and mutants, for `troth merge` to put together
-    #[arg(long, value_name = "K/N", conflicts_with = "results")]
+    // Shards that recorded would overwrite each other's snapshots.
+    #[arg(long, value_name = "K/N", conflicts_with_all = ["results", "trust_report", "update_snapshots", "record_missing"])]
     shard: Option<Shard>,
     /// Keep running, and after each save run the checks that it concerns
     // With a live model every save would cost money, and a recording is a save.
@@ -46,6 +46,7 @@ pub struct Test {
 
 impl Test {
     pub fn run(self, is_json: bool) -> Outcome {
+        self.measures.require_replaceable()?;
         if self.watch {
             return self.watch(is_json);
         }
@@ -96,13 +97,16 @@ impl Test {
             let output = match Project::open(paths) {
                 Err(errors) => Some(Output::from(errors)),
                 Ok(project) => {
+                    let results = self.feeding.results.as_deref().map(absolute);
+                    let is_fed_anew = results.as_ref().is_some_and(|results| saved.contains(results));
                     let files: Vec<_> =
                         std::mem::take(&mut saved).iter().map(|path| project.name_within(path)).collect();
                     let mut audit = Audit::new(&project, &options);
                     // Once a mistake is mended, all is run, so that the error is not the last word.
-                    let is_concerned = last.is_none() || was_broken || audit.narrow_since(last.as_ref(), &files);
+                    let is_concerned =
+                        last.is_none() || was_broken || is_fed_anew || audit.narrow_since(last.as_ref(), &files);
                     let outcome = is_concerned.then(|| self.carry_out(&project, &audit, is_json, started));
-                    saves.watch(audit.source_folders())?;
+                    saves.follow(audit.files().into_iter().chain(results))?;
                     drop(audit);
                     last = Some(project);
                     outcome.map(|outcome| outcome.unwrap_or_else(|early| early))
@@ -117,74 +121,5 @@ impl Test {
             }
             saved.extend(saves.next());
         }
-    }
-}
-
-#[derive(Args)]
-pub struct Feeding {
-    /// Grade outputs and metrics that were produced elsewhere: {"python": {"name of a test": output}, "recall": 0.97}
-    #[arg(long, value_name = "FILE")]
-    results: Option<PathBuf>,
-}
-
-impl Feeding {
-    pub fn read(&self, project: &Project) -> Result<Option<Results>, Diagnostic> {
-        self.results.as_ref().map(|path| Results::read(project, path)).transpose()
-    }
-}
-
-#[derive(Args)]
-pub struct Trusting {
-    /// Add what is proved, tested and assumed of each function and claim
-    #[arg(long)]
-    trust_report: bool,
-}
-
-impl Trusting {
-    pub fn add_to(&self, mut output: Output, audit: &Audit) -> Output {
-        if self.trust_report {
-            let trust = audit.trust(&output.report);
-            output.add("trust", &trust, format!("\n{}", audit::trust(&trust)));
-        }
-        output
-    }
-}
-
-// How a run of the checks is judged and shown.
-#[derive(Args)]
-pub struct Showing {
-    /// Fail on gaps too, such as a claim that nothing checks
-    #[arg(long)]
-    pub strict: bool,
-    /// List every check, however many there are
-    #[arg(long, short)]
-    pub verbose: bool,
-    #[command(flatten)]
-    reports: Reports,
-}
-
-impl Showing {
-    pub fn reported(&self, run: impl FnOnce() -> Outcome) -> Outcome {
-        self.reports.of(self.strict, run)
-    }
-
-    pub fn output(&self, report: Report, is_json: bool, started: Instant) -> Output {
-        let exit = report.exit(self.strict);
-        let text = if is_json { String::new() } else { self.rows(&report) + &closing(&report, exit, started) };
-        Output { report, text, exit }
-    }
-
-    pub fn rows(&self, report: &Report) -> String {
-        terminal::checks(&report.checks, self.verbose)
-            + &terminal::failures(&report.checks)
-            + &terminal::notes(&report.notes)
-    }
-}
-
-/// The last line of a run of the checks.
-pub fn closing(report: &Report, exit: Exit, started: Instant) -> String {
-    match exit {
-        Exit::NothingToCheck => "nothing to check: no check is written, derived or selected\n".into(),
-        _ => terminal::summary(&report.summary, started.elapsed()) + &model::total(&report.usage().unwrap_or_default()),
     }
 }

@@ -13,6 +13,7 @@ use super::prove::LATEST;
 use super::{Outcome, watched};
 use crate::output::Output;
 use crate::recorded::Recorded;
+use crate::reports::Reports;
 
 /// Say whether a proof record is VALID, STALE or INVALID, by running its checks again
 #[derive(Args)]
@@ -38,10 +39,16 @@ pub struct Verify {
     /// Threads [default: one for each core]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZero<usize>>,
+    #[command(flatten)]
+    reports: Reports,
 }
 
 impl Verify {
     pub fn run(self) -> Outcome {
+        self.reports.of(self.strict, || self.verify())
+    }
+
+    fn verify(&self) -> Outcome {
         let latest = || Project::root_here().map(|root| State::of(&root).path(LATEST));
         let path = self.record.clone().map_or_else(latest, Ok)?;
         let (verified, record) = match Record::read(&path)? {

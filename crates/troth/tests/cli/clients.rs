@@ -47,9 +47,12 @@ fn unused() -> Int { 1 }
 test "</script><script>alert(1)</script> <img src=x>" covers "R-1" { assert fee(40) == 12 }
 guarantee "it is never free" (days: Int in 0..=99) { fee(days) > 0 }
 never "cards are logged"
+fn is_open() -> Bool { true }
+test "open" { assert is_open() }
+evaluation "cheap" (days: Int) dataset "days.jsonl" require small >= 0.5 { measure small = days < 9 }
 "#;
     let large: String = (0..50_000).map(|n| format!("test \"case {n}\" {{ assert {n} != 41234 }}\n")).collect();
-    let folder = Folder::with(&[("small.troth", spec), ("large.troth", &large)]);
+    let folder = Folder::with(&[("small.troth", spec), ("large.troth", &large), ("days.jsonl", "1\n2\n3\n40\n")]);
     folder.shell(
         "$TROTH test small.troth --mutate --coverage --json > saved.json; $TROTH report saved.json --html small.html",
     );

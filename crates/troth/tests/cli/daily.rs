@@ -99,18 +99,23 @@ fn fmt_keeps_the_mark_line_ends_links_and_broken_files() {
     folder.shell("test \"$(echo 'const  B=2' | $TROTH fmt -)\" = 'const B = 2'");
 }
 
+/// Gives each report in turn, or null if none comes.
+fn reports_of(watch: &mut std::process::Child) -> impl Fn() -> Json + use<> {
+    let (lines, (sender, reports)) = (BufReader::new(watch.stdout.take().unwrap()).lines(), mpsc::channel());
+    std::thread::spawn(move || lines.map_while(Result::ok).for_each(|line| _ = sender.send(line)));
+    move || serde_json::from_str(&reports.recv_timeout(Duration::from_secs(60)).unwrap_or_default()).unwrap_or_default()
+}
+
 #[test]
 fn a_watch_runs_only_what_a_save_concerns() {
     let spec = "fn one() -> Int { 1 }\nfn two() -> Int\nimpl two { python \"../code/a.py:two\" }
 test \"one\" { assert one() == 1 }\ntest \"two\" { assert two() == 2 }";
     let folder = Folder::with(&[("specs/a.troth", spec), ("troth.toml", ""), ("code/a.py", "def two(): return 2")]);
     let mut watch = folder.command("test --watch --json").stdout(Stdio::piped()).spawn().unwrap();
-    let (lines, (sender, reports)) = (BufReader::new(watch.stdout.take().unwrap()).lines(), mpsc::channel());
-    std::thread::spawn(move || lines.map_while(Result::ok).for_each(|line| _ = sender.send(line)));
+    let next = reports_of(&mut watch);
     let after = |name: &str, old: &str, new: &str| {
         (!old.is_empty()).then(|| folder.replace(name, old, new));
-        let report: Json = serde_json::from_str(&reports.recv_timeout(Duration::from_secs(60)).unwrap_or_default())
-            .unwrap_or_default();
+        let report = next();
         let tests = report["checks"].as_array().into_iter().flatten().filter(|row| row["kind"] == "test");
         tests.map(|row| format!("{} {}", row["name"], row["status"]).replace('"', "")).collect::<Vec<_>>().join(", ")
     };
@@ -125,6 +130,21 @@ test \"one\" { assert one() == 1 }\ntest \"two\" { assert two() == 2 }";
     watch.kill().unwrap();
     watch.wait().unwrap();
     assert_eq!(seen, ["one PASS, two PASS", "one PASS", "two FAIL", "one PASS, two FAIL", "", "one PASS, two FAIL"]);
+}
+
+#[test]
+fn a_watch_follows_a_dataset_that_git_ignores() {
+    let spec = r#"evaluation "e" (n: Int) dataset "data/rows.jsonl" require small == 1 { measure small = n < 9 }"#;
+    let folder = Folder::with(&[("a.troth", spec), ("data/rows.jsonl", "1"), (".gitignore", "data/")]);
+    folder.shell("git init --quiet");
+    let mut watch = folder.command("test --watch --json").stdout(Stdio::piped()).spawn().unwrap();
+    let next = reports_of(&mut watch);
+    let before = next();
+    folder.write("data/rows.jsonl", "10");
+    let after = next();
+    watch.kill().unwrap();
+    watch.wait().unwrap();
+    assert_eq!([&before["outcome"], &after["outcome"]], ["clean", "red"]);
 }
 
 #[test]

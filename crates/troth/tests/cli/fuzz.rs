@@ -71,6 +71,7 @@ impl kind { python \"a.py:kind\" }";
     let mut fuzzing = folder.command("fuzz --duration 10m").stdout(Stdio::null()).spawn().unwrap();
     let has_found_it = || {
         let files = folder.path().join(".troth/corpus").read_dir().into_iter().flatten().flatten();
+        let files = files.filter(|file| file.path().extension().is_some_and(|ending| ending == "json"));
         files.filter_map(|file| std::fs::read_to_string(file.path()).ok()).any(|text| text.contains("[80,80,80,80"))
     };
     while !has_found_it() && fuzzing.try_wait().unwrap().is_none() {

@@ -59,10 +59,31 @@ fn no_file_reads_as_a_pass_when_the_run_is_not_one() {
 fn a_report_replaces_only_a_report_and_shows_only_its_own_source() {
     let folder = Folder::with(&[("a.troth", SPEC), ("README.md", "# Mine"), ("bad.json", "{}")]);
     folder.troth("test --markdown README.md").exits(2);
+    folder.troth("test --lcov README.md").exits(2);
     assert_eq!(folder.read("README.md"), "# Mine");
     folder.write("saved.json", format!("\u{feff}{:#}", folder.troth("test").report).replace('\n', "\r\n"));
     folder.replace("a.troth", "1 == 2", "9 == 9");
     folder.troth("report saved.json --html out.html").exits(1).has(json!({"status": "FAIL"}));
     assert!(!folder.read("out.html").contains("9 == 9"));
     folder.troth("report bad.json").exits(2).reports(json!({"diagnostics": [{"code": "invalid-report"}]}));
+}
+
+#[test]
+fn a_saved_report_is_as_red_as_its_run_was() {
+    let spec = "test \"fine\" { assert true }\nnever \"unchecked\"";
+    let folder = Folder::with(&[("a.troth", spec), ("troth.toml", "[policy]\nno_unverified = true")]);
+    for (command, verdict) in [("test --strict", "there are gaps"), ("gate", "the evidence is not accepted")] {
+        folder.write("saved.json", folder.troth(command).exits(1).report.to_string());
+        folder.troth("report saved.json --markdown out.md").exits(1);
+        assert!(folder.read("out.md").contains(verdict), "{command}");
+    }
+    folder.shell("$TROTH test --strict --shard 1/1 --json > 1.json || true");
+    folder.troth("merge 1.json").exits(1);
+}
+
+#[test]
+fn a_message_is_no_command_to_a_ci_runner() {
+    let folder = Folder::with(&[("a.troth", r#"test "t" { fail("oh\n ::stop-commands::x") }"#)]);
+    let printed = folder.text("test");
+    assert!(printed.contains("stop-commands") && !printed.lines().any(|line| line.trim().starts_with("::")));
 }

@@ -28,7 +28,7 @@ fn each_shrinking_challenge_has_one_answer_for_nearly_every_seed() {
 #[test]
 fn the_report_is_the_same_at_any_thread_count() {
     let spec = r#"
-property "rare" (a: Int in 0..=1_000_000, b: Int in 0..=1_000_000) { assert (a * 31 + b * 17) % 20_011 != 7_777 }
+property "rare" (a: Int in 0..=1_000_000, b: Int in 0..=1_000_000) { assert (a * 31 + b * 17) % 20_011 != 7_778 }
 property "choosy" (items: List[Int]) { assume items.len() % 3 == 1; assert not items.is_empty() }"#;
     let report = |jobs| Folder::with(&[("a.troth", spec)]).troth(&format!("test --cases 300000 --jobs {jobs}")).report;
     let alone = report(1);

@@ -49,6 +49,10 @@ fn shards_that_are_missing_repeated_or_of_another_run_are_refused() {
     folder.replace("a.py", "2 * n", "n * 2");
     shard(&folder, "test", 3);
     refuses("1.json 2.json 3.json", "their implementations differ");
+    (1..=2).for_each(|index| _ = shard(&folder, "test", index));
+    folder.write("requirements.txt", "six");
+    shard(&folder, "test", 3);
+    refuses("1.json 2.json 3.json", "lockfiles");
     folder.write("3.json", folder.troth("test").report.to_string());
     refuses("1.json 2.json 3.json", "is not a shard");
     folder.troth("test --shard 0/3").exits(2);

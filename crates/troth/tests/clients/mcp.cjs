@@ -19,9 +19,9 @@ async function main() {
 
   fs.writeFileSync("a.troth", 'guarantee "wide" (n: Int) { n > 0 or n <= 0 }\nproperty "small" (n: Int in 0..=9) { assert n < 7 }');
   const tested = await report("test", { paths: ["a.troth"] });
-  assert.deepEqual([tested.verdict, tested.checks[0].counterexample], ["failed", { n: 7 }]);
+  assert.deepEqual([tested.verdict, tested.checks[0].counterexample], ["some checks did not pass", { n: 7 }]);
   const proved = await report("prove", { pattern: "wide" });
-  assert.deepEqual([proved.verdict, proved.checks[0].basis], ["ok", "proved"]);
+  assert.deepEqual([proved.verdict, proved.checks[0].basis], ["every check passed", "proved"]);
 
   fs.writeFileSync("--sign", "");
   assert.equal((await report("prove", { paths: ["--sign"] })).diagnostics[0].code, "unknown-format");

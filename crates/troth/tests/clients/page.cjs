@@ -25,6 +25,7 @@ async function main() {
   await page.locator("#source .ran").first().waitFor();
   assert((await texts("#source .remark")).some((remark) => remark.includes("No check notices “>=”")));
   assert((await texts("#source .missed")).some((line) => line.includes("fn unused")));
+  assert.match((await texts(".metric"))[0], /^small: 0.75 \(95% interval .* which is met.line 4: 0 /);
   const backgrounds = [];
   for (const colorScheme of ["light", "dark"]) {
     await page.emulateMedia({ colorScheme });

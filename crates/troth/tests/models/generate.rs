@@ -201,3 +201,24 @@ fn an_action_is_filled_in_real_code_through_its_context() {
     assert!(server.seen()[0].last_message().contains("Sales_get(Int) -> Option[Sale]"));
     folder.troth("test").exits(0).has(json!({"name": "known", "target": "python", "status": "PASS"}));
 }
+
+#[test]
+fn a_fill_that_a_new_check_fails_is_replaced_unless_a_person_has_touched_it() {
+    let (folder, server) = (Folder::with(&[("a.troth", NET)]), Server::replying(&["max(gross - 5, 1)", RIGHT]));
+    server.troth(&folder, "generate").exits(0);
+    let first = folder.read(FILL);
+    folder.write("a.troth", format!("{NET}test \"never a gift\" {{ assert net(0) == 0 }}"));
+    folder.write(FILL, format!("// Reviewed by the finance team.\n{first}"));
+    server.troth(&folder, "generate").exits(1).reports(json!({"fills": [{"status": "refused", "message": "~fails"}]}));
+    folder.write(FILL, first);
+    server.troth(&folder, "generate").exits(0).reports(json!({"fills": [{"status": "written"}]}));
+    folder.troth("test").exits(0);
+}
+
+#[test]
+fn a_command_can_change_no_setting_and_is_held_to_no_budget() {
+    let settings = "[generate]\ncommand = \"echo '[test]' >> troth.toml; echo 'max(gross - 5, 0)'\"\n";
+    let folder = Folder::with(&[("a.troth", NET), ("troth.toml", settings)]);
+    folder.troth("generate --budget 1").exits(2);
+    folder.troth("generate").exits(1).reports(json!({"fills": [{"message": "~troth.toml` changed"}]}));
+}

@@ -90,9 +90,10 @@ fn a_key_goes_only_where_it_belongs_and_is_never_shown() {
     let server = Server::with(|_, seen| ("401 Unauthorized", json!({"error": seen.head})));
     let settings = format!("[model]\nname = \"openai/m\"\nbase_url = \"{}/v1\"", server.url);
     let folder = Folder::with(&[("a.troth", TRIAGE), ("troth.toml", &settings)]);
-    Run::of(offline(&folder, "test --live").env("OPENAI_API_KEY", KEY)).exits(1);
+    Run::of(offline(&folder, "test --live").env("OPENAI_API_KEY", KEY).env("TROTH_API_KEY", KEY))
+        .has(json!({"status": "BLOCKED", "message": "~set both"}));
     assert!(!server.seen()[0].head.contains(KEY));
-    let run = Run::of(offline(&folder, "test --live").env("TROTH_API_KEY", KEY))
+    let run = Run::of(server.command(&folder, "test --live").env("TROTH_API_KEY", KEY))
         .has(json!({"status": "BLOCKED", "message": "~401"}));
     assert!(run.report.to_string().contains("<key>") && !run.report.to_string().contains(KEY));
     assert_eq!(server.seen().len(), 2);

@@ -136,8 +136,10 @@ fn recording_loses_nothing() {
         .exits(1)
         .lacks(json!({"status": "PASS"}));
     server.troth(&folder, "test").exits(0);
+    server.troth(&folder, "test --update-snapshots --repeat 3").exits(0);
     folder.replace("a.troth", "\"other\"", "\"renamed\"");
     server.troth(&folder, "test --record-missing").exits(0);
+    server.troth(&folder, "test --repeat 3 --pattern outage").exits(0);
     assert!(!folder.read("a.snapshots.json").contains("test: other"));
 
     folder.write("snaps/own.json", "[\"mine\"]");
