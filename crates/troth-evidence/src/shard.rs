@@ -65,8 +65,11 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, Diagnostic> {
         extend_distinct(&mut merged.notes, &report.notes);
     }
     merged.strict = reports.iter().any(|report| report.strict);
-    // Each shard measures all of it, and they differ at most in how often a line ran.
-    merged.sections.extend(reports[0].sections.clone().into_iter().filter(|(key, _)| key == "coverage"));
+    // Each shard measures all of the coverage, and they differ at most in how often a line ran.
+    let is_shared = |key: &str| {
+        key == "coverage" || reports.iter().all(|report| report.sections.get(key) == reports[0].sections.get(key))
+    };
+    merged.sections.extend(reports[0].sections.clone().into_iter().filter(|(key, _)| key != "shard" && is_shared(key)));
     let mut usage = crate::Usage::default();
     reports.iter().filter_map(Report::usage).for_each(|share| usage += share);
     if usage.calls > 0 {
