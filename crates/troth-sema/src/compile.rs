@@ -6,7 +6,7 @@ use troth_syntax::{Arena, Diagnostic, Sources, Span};
 
 use crate::declare::Context;
 use crate::export::Exporter;
-use crate::load::{File, load};
+use crate::load::{File, Readers, load};
 use crate::program::{Fills, Program};
 use crate::project;
 
@@ -36,19 +36,20 @@ pub fn compile(
     project_root: &Path,
     read: &mut dyn FnMut(&Path) -> std::io::Result<String>,
 ) -> Compilation {
-    compile_filled(roots, project_root, read, &Fills::default())
+    compile_with(roots, project_root, read, &Fills::default(), Readers { extensions: &[], read: &mut |_| () })
 }
 
-/// With code for the holes that compiling the same files found.
-pub fn compile_filled(
+/// With readers for other formats, and code for the holes that compiling the same files found.
+pub fn compile_with(
     roots: &[PathBuf],
     project_root: &Path,
     read: &mut dyn FnMut(&Path) -> std::io::Result<String>,
     fills: &Fills,
+    readers: Readers,
 ) -> Compilation {
     let arena = Arena::new();
     let mut context = Context::new(&arena);
-    let files = load(&mut context, roots, project_root, read);
+    let files = load(&mut context, roots, project_root, read, readers);
     project::parse_fills(&mut context, fills);
     let program = analyse(&mut context, &files, fills).filter(|_| !context.has_errors());
     let Context { sources, mut diagnostics, mentions, .. } = context;

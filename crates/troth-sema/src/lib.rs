@@ -13,5 +13,6 @@ pub mod program;
 mod project;
 mod types;
 
-pub use compile::{Compilation, Mention, compile, compile_filled};
+pub use compile::{Compilation, Mention, compile, compile_with};
+pub use load::{Loader, Readers};
 pub use project::{slug, stable_hash};

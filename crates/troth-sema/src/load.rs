@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 use troth_syntax::tree::{Item, ItemKind, Use};
-use troth_syntax::{FileId, Span, parse};
+use troth_syntax::{Arena, Diagnostic, FileId, Sources, Span, parse};
 
 use crate::declare::{Context, ModuleId};
 
@@ -24,13 +24,23 @@ impl File<'_> {
     }
 }
 
+/// How files in other formats are read.
+pub struct Readers<'r> {
+    /// The endings of their names, in small letters.
+    pub extensions: &'r [&'r str],
+    /// Gives each such file its items. It is called once, when every Troth file is loaded.
+    pub read: &'r mut dyn FnMut(&mut Loader),
+}
+
 pub(crate) fn load<'a>(
     context: &mut Context<'a>,
     roots: &[PathBuf],
     project_root: &Path,
     read: &mut dyn FnMut(&Path) -> io::Result<String>,
+    readers: Readers,
 ) -> Vec<File<'a>> {
-    let mut loader = Loader { context, project_root, read, files: Vec::new(), known: FxHashMap::default() };
+    let (foreign, files, known) = (readers.extensions, Vec::new(), FxHashMap::default());
+    let mut loader = Loader { context, project_root, read, foreign, files, known };
     for root in roots {
         if let Err(cause) = loader.open(root) {
             let file = loader.add(root, String::new());
@@ -50,19 +60,60 @@ pub(crate) fn load<'a>(
         }
         next += 1;
     }
+    (readers.read)(&mut loader);
     loader.files
 }
 
-struct Loader<'a, 'b> {
+pub struct Loader<'a, 'b> {
     context: &'b mut Context<'a>,
     project_root: &'b Path,
     read: &'b mut dyn FnMut(&Path) -> io::Result<String>,
+    foreign: &'b [&'b str],
     files: Vec<File<'a>>,
     known: FxHashMap<PathBuf, FileId>,
 }
 
-impl Loader<'_, '_> {
-    fn open(&mut self, path: &Path) -> io::Result<FileId> {
+impl<'a> Loader<'a, '_> {
+    pub fn arena(&self) -> &'a Arena {
+        self.context.arena
+    }
+
+    pub fn sources(&self) -> &Sources {
+        &self.context.sources
+    }
+
+    pub fn project_root(&self) -> &Path {
+        self.project_root
+    }
+
+    /// Those that are open so far.
+    pub fn files(&self) -> impl Iterator<Item = FileId> + use<> {
+        (0..self.files.len() as u32).map(FileId)
+    }
+
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        self.context.diagnostics.push(diagnostic);
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.context.has_errors()
+    }
+
+    /// A file for code that counts as the library's, and is no module of the program. None is opened after it.
+    pub fn add_library(&mut self, text: &str) -> FileId {
+        let id = self.context.sources.add(None, text.into());
+        self.files.push(File { id, identity: PathBuf::new(), items: &[], imports: Vec::new() });
+        id
+    }
+
+    /// Gives a file that a reader has lowered its items, and the file that each of its imports is from.
+    pub fn define(&mut self, file: FileId, items: &'a [Item<'a>], imports: Vec<(&'a Use<'a>, FileId)>) {
+        let file = &mut self.files[file.0 as usize];
+        file.items = items;
+        file.imports = imports.into_iter().map(|(import, from)| (import, ModuleId(from.0), false)).collect();
+    }
+
+    pub fn open(&mut self, path: &Path) -> io::Result<FileId> {
         match self.known.get(&identity(path)) {
             Some(&file) => Ok(file),
             None => (self.read)(path).map(|text| self.add(path, text)),
@@ -72,7 +123,8 @@ impl Loader<'_, '_> {
     fn add(&mut self, path: &Path, text: String) -> FileId {
         let Context { arena, sources, diagnostics, .. } = &mut *self.context;
         let id = sources.add(Some(normalise(path)), text);
-        let items = parse(arena, id, arena.alloc_str(&sources[id].text), diagnostics);
+        let is_foreign = path.extension().is_some_and(|own| self.foreign.iter().any(|it| own.eq_ignore_ascii_case(it)));
+        let items = if is_foreign { &[] } else { parse(arena, id, arena.alloc_str(&sources[id].text), diagnostics) };
         let identity = identity(path);
         self.known.insert(identity.clone(), id);
         self.files.push(File { id, identity, items, imports: Vec::new() });
@@ -85,8 +137,9 @@ impl Loader<'_, '_> {
         let beside = self.context.sources[importer].path.as_ref()?.parent()?.join(&relative);
         let mut places = vec![beside, normalise(&self.project_root.join(&relative))];
         places.dedup_by_key(|place| identity(place));
-        for place in &places {
-            match self.open(place) {
+        let endings = ["troth"].into_iter().chain(self.foreign.iter().copied());
+        for place in endings.flat_map(|ending| places.iter().map(move |place| place.with_extension(ending))) {
+            match self.open(&place) {
                 Ok(file) => return Some(file),
                 Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {}
                 Err(cause) => {

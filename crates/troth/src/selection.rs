@@ -15,7 +15,7 @@ pub struct Selection {
     #[arg(long, value_name = "TEXT")]
     pattern: Option<String>,
     /// Only properties
-    #[arg(long)]
+    #[arg(long, alias = "property")]
     properties: bool,
     /// Only contracts and claims
     #[arg(long)]

@@ -9,7 +9,7 @@ use troth_evidence::Diagnostic;
 
 use super::Config;
 
-/// Each file once, in order. A folder gives its `.troth` files, less the hidden and git-ignored ones.
+/// Each file once, in order. A folder gives its specs, less the hidden and git-ignored ones.
 pub(super) fn specs(paths: &[PathBuf], warnings: &mut Vec<Diagnostic>) -> Result<Vec<PathBuf>, Vec<Diagnostic>> {
     let mut found = Vec::new();
     for path in paths {
@@ -19,7 +19,8 @@ pub(super) fn specs(paths: &[PathBuf], warnings: &mut Vec<Diagnostic>) -> Result
         } else if is_spec(path) {
             found.push(path.clone());
         } else {
-            let message = format!("`{}` is not a spec: its name does not end in `.troth`", path.display());
+            let endings = endings().collect::<Vec<_>>().join("`, `.");
+            let message = format!("`{}` is not a spec: its name does not end in `.{endings}`", path.display());
             return Err(vec![Diagnostic::error("unknown-format", message)]);
         }
     }
@@ -31,7 +32,11 @@ pub(super) fn specs(paths: &[PathBuf], warnings: &mut Vec<Diagnostic>) -> Result
 }
 
 pub fn is_spec(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("troth"))
+    path.extension().is_some_and(|own| endings().any(|ending| own.eq_ignore_ascii_case(ending)))
+}
+
+fn endings() -> impl Iterator<Item = &'static str> {
+    ["troth"].into_iter().chain(troth_readers::EXTENSIONS.iter().copied())
 }
 
 /// This one and those within it, less the hidden and git-ignored ones.
@@ -60,7 +65,8 @@ fn walk(folder: &Path, found: &mut Vec<PathBuf>, warnings: &mut Vec<Diagnostic>)
         if is_linked_folder && !entry.path().canonicalize()?.starts_with(folder.canonicalize()?) {
             warnings.extend(linked_specs(entry.path()));
         }
-        found.extend(Some(entry.into_path()).filter(|path| is_spec(path) && !path.is_dir()));
+        let is_found = |path: &PathBuf| is_spec(path) && !troth_readers::is_left_out_of_folders(path) && !path.is_dir();
+        found.extend(Some(entry.into_path()).filter(is_found));
     }
     warnings.extend(skipped.try_iter().map(|project| {
         let project = project.strip_prefix(".").unwrap_or(&project).display();

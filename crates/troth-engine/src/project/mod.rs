@@ -3,6 +3,7 @@
 mod config;
 mod files;
 mod fills;
+mod formats;
 mod http;
 
 use std::io;
@@ -12,12 +13,13 @@ use std::time::SystemTime;
 use troth_evidence::Diagnostic;
 use troth_evidence::store::State;
 use troth_sema::program::Program;
-use troth_sema::{Compilation, compile, compile_filled};
+use troth_sema::Compilation;
 use troth_syntax::{FileId, Sources, Span};
 
 pub use config::Config;
 pub use files::{absolute, folders, is_spec, relative};
 pub(crate) use fills::{Candidates, Slot, is_fill, unbindable};
+use formats::{compile, compile_filled};
 pub use http::Http;
 
 /// More diagnostics than this are counted but not drawn.

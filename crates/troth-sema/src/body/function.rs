@@ -11,7 +11,9 @@ use crate::project::{covers, written_ids};
 use crate::types::ERROR;
 
 pub(crate) fn check_declaration<'a>(context: &mut Context<'a>, id: DeclarationId) -> Template<'a> {
-    let (declaration, is_library) = (context[id], context.is_library(id));
+    let declaration = context[id];
+    // A reader's prelude is a library too.
+    let is_library = context.sources[declaration.name.span.file].path.is_none();
     let mut function = Function {
         public: declaration.public,
         result: declaration.result.map_or(ERROR, |result| result.ty),

@@ -67,8 +67,11 @@ fn scenario_step(step: &tree::Step) -> ScenarioStep {
 
 /// Adds all that says what the program's checks are for.
 pub(crate) fn describe<'a>(context: &mut Context<'a>, files: &[File<'a>], program: &mut Program) {
-    for file in files {
+    // A reader's library comes after the specs.
+    let specs = &files[..files.partition_point(|file| context.sources[file.id].path.is_some())];
+    for file in specs {
         let mut imports: Vec<_> = file.imports.iter().map(|(_, module, _)| FileId(module.0)).collect();
+        imports.retain(|import| (import.0 as usize) < specs.len());
         imports.sort_unstable();
         imports.dedup();
         let mut module = Module { file: file.id, imports, targets: Vec::new(), generic_functions: Vec::new() };

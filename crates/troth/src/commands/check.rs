@@ -20,7 +20,7 @@ impl Check {
     pub fn run(self) -> Outcome {
         let project = Project::open(&self.paths)?;
         let (text, exit) = match project.program.modules.len() as u64 {
-            0 => ("nothing to check: there is no `.troth` file here\n".into(), Exit::NothingToCheck),
+            0 => ("nothing to check: there is no spec here\n".into(), Exit::NothingToCheck),
             specs => (format!("no errors in {}\n", counted(specs, "spec")), Exit::Clean),
         };
         Ok(Output { text, exit, ..project.warnings.into() })

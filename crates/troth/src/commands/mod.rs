@@ -6,6 +6,7 @@ mod build;
 mod check;
 mod completions;
 mod conform;
+mod convert;
 mod diff;
 mod emit;
 mod fmt;
@@ -39,6 +40,7 @@ pub enum Command {
     Init(init::Init),
     Check(check::Check),
     Fmt(fmt::Fmt),
+    Convert(convert::Convert),
     Run(run::Run),
     Test(test::Test),
     Conform(conform::Conform),
@@ -69,6 +71,7 @@ impl Command {
             Command::Init(command) => command.run(),
             Command::Fmt(command) => command.run(),
             Command::Check(command) => command.run(),
+            Command::Convert(command) => command.run(),
             Command::Run(command) => command.run(),
             Command::Test(command) => command.run(is_json),
             Command::Conform(command) => command.run(),

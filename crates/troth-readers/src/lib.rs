@@ -1,0 +1,96 @@
+//! Reads ThunderLang, ThinkLang, NanoLang, MVL and Carotene files into Troth's syntax tree.
+//!
+//! `kit` holds all that the readers share. Each other module is one format, with its library in a `prelude.troth`.
+
+mod kit;
+mod mvl;
+mod nano;
+mod thunder;
+
+use std::path::Path;
+
+use troth_sema::Loader;
+use troth_syntax::{FileId, SourceFile};
+
+use kit::{Purpose, Reader, Stages};
+
+pub const EXTENSIONS: &[&str] = &["thunder", "intent", "tl", "nano", "mvl", "carrot"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Dialect {
+    Thunder,
+    Nano,
+    Mvl,
+}
+
+impl Dialect {
+    fn of(path: &Path, text: &str) -> Option<Dialect> {
+        let first_word = || text.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace).next();
+        Some(match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "thunder" | "intent" => Dialect::Thunder,
+            // Both ThunderLang and ThinkLang use this ending.
+            "tl" if first_word() == Some("mission") => Dialect::Thunder,
+            "nano" => Dialect::Nano,
+            "mvl" => Dialect::Mvl,
+            _ => return None,
+        })
+    }
+
+    fn of_file(file: &SourceFile) -> Option<Dialect> {
+        Dialect::of(file.path.as_ref()?, &file.text)
+    }
+
+    fn reader<'a>(self, loader: &Loader<'a, '_>, purpose: Purpose) -> Box<dyn Stages<'a> + 'a> {
+        match self {
+            Dialect::Thunder => Box::new(Reader::<thunder::Thunder>::new(loader.arena(), purpose)),
+            Dialect::Nano => Box::new(Reader::<nano::Nano>::new(loader.arena(), purpose)),
+            Dialect::Mvl => Box::new(Reader::<mvl::Mvl>::new(loader.arena(), purpose)),
+        }
+    }
+}
+
+/// Gives the loader the items of each file that is in another format, and of all that those import.
+pub fn read(loader: &mut Loader) {
+    read_for(loader, Purpose::Running);
+}
+
+/// As [`read`], and gives the first file as Troth source. `None` if it is Troth already.
+pub fn convert(loader: &mut Loader) -> Option<String> {
+    read_for(loader, Purpose::Converting).first()?.print(FileId(0), loader)
+}
+
+fn read_for<'a>(loader: &mut Loader<'a, '_>, purpose: Purpose) -> Vec<Box<dyn Stages<'a> + 'a>> {
+    let mut groups: Vec<(Dialect, Vec<FileId>)> = Vec::new();
+    for file in loader.files() {
+        let Some(dialect) = Dialect::of_file(&loader.sources()[file]) else { continue };
+        match groups.iter_mut().find(|(known, _)| *known == dialect) {
+            Some((_, files)) => files.push(file),
+            None => groups.push((dialect, vec![file])),
+        }
+    }
+    let mut readers: Vec<_> = groups.iter().map(|(dialect, _)| dialect.reader(loader, purpose)).collect();
+    readers.iter_mut().zip(&groups).for_each(|(reader, (_, files))| reader.outline(files, loader));
+    readers.iter_mut().for_each(|reader| reader.lower(loader));
+    readers
+}
+
+pub fn is_foreign(path: &Path) -> bool {
+    path.extension().is_some_and(|own| EXTENSIONS.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
+}
+
+/// Whether a search of a folder leaves this file out. ThinkLang keeps tests apart from programs by their names.
+pub fn is_left_out_of_folders(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    name.ends_with(".tl") && !name.ends_with(".test.tl")
+}
+
+/// The names that tie a file to others, so that a change to one concerns them all.
+pub fn shared_names(path: &Path, text: &str) -> Vec<String> {
+    if Dialect::of(path, text) == Some(Dialect::Thunder) { thunder::shared_names(text) } else { Vec::new() }
+}
+
+/// What the file's own tool calls the proof record that it writes beside the file.
+pub fn record_name(file: &SourceFile) -> Option<String> {
+    let stem = file.path.as_ref()?.file_stem()?.to_string_lossy();
+    (Dialect::of_file(file)? == Dialect::Thunder).then(|| format!("{stem}.thunder-proof.json"))
+}
