@@ -166,6 +166,8 @@ impl Server {
         let position = Position::deserialize(&params["position"]).unwrap_or_default();
         let (source, offset) = (analysis.source(), position.offset(analysis.source()));
         Ok(match (what, analysis.word_at(offset)) {
+            // These write Troth.
+            ("completion" | "formatting", _) if troth_engine::is_foreign(path) => Json::Null,
             ("codeLens", _) => rows.iter().map(preview::lens).collect(),
             ("completion", _) => {
                 completion::offers(last_project.as_deref(), &source.text[..offset as usize], position.line + 1).into()

@@ -1,10 +1,12 @@
 //! Reads ThunderLang, ThinkLang, NanoLang, MVL and Carotene files into Troth's syntax tree.
 //!
-//! `kit` holds all that the readers share. Each other module is one format, with its library in a `prelude.troth`.
+//! `kit` holds all that the readers share. Each other module is one format, with any library in a `prelude.troth`.
 
+mod carrot;
 mod kit;
 mod mvl;
 mod nano;
+mod think;
 mod thunder;
 
 use std::path::Path;
@@ -13,14 +15,17 @@ use troth_sema::Loader;
 use troth_syntax::{FileId, SourceFile};
 
 use kit::{Purpose, Reader, Stages};
+pub use think::replies as imported_replies;
 
 pub const EXTENSIONS: &[&str] = &["thunder", "intent", "tl", "nano", "mvl", "carrot"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Dialect {
     Thunder,
+    Think,
     Nano,
     Mvl,
+    Carrot,
 }
 
 impl Dialect {
@@ -30,6 +35,8 @@ impl Dialect {
             "thunder" | "intent" => Dialect::Thunder,
             // Both ThunderLang and ThinkLang use this ending.
             "tl" if first_word() == Some("mission") => Dialect::Thunder,
+            "tl" => Dialect::Think,
+            "carrot" => Dialect::Carrot,
             "nano" => Dialect::Nano,
             "mvl" => Dialect::Mvl,
             _ => return None,
@@ -43,6 +50,8 @@ impl Dialect {
     fn reader<'a>(self, loader: &Loader<'a, '_>, purpose: Purpose) -> Box<dyn Stages<'a> + 'a> {
         match self {
             Dialect::Thunder => Box::new(Reader::<thunder::Thunder>::new(loader.arena(), purpose)),
+            Dialect::Think => Box::new(Reader::<think::Think>::new(loader.arena(), purpose)),
+            Dialect::Carrot => Box::new(Reader::<carrot::Carrot>::new(loader.arena(), purpose)),
             Dialect::Nano => Box::new(Reader::<nano::Nano>::new(loader.arena(), purpose)),
             Dialect::Mvl => Box::new(Reader::<mvl::Mvl>::new(loader.arena(), purpose)),
         }
@@ -85,8 +94,8 @@ pub fn is_left_out_of_folders(path: &Path) -> bool {
 }
 
 /// The names that tie a file to others, so that a change to one concerns them all.
-pub fn shared_names(path: &Path, text: &str) -> Vec<String> {
-    if Dialect::of(path, text) == Some(Dialect::Thunder) { thunder::shared_names(text) } else { Vec::new() }
+pub fn shared_names(file: &SourceFile) -> Vec<String> {
+    if Dialect::of_file(file) == Some(Dialect::Thunder) { thunder::shared_names(&file.text) } else { Vec::new() }
 }
 
 /// What the file's own tool calls the proof record that it writes beside the file.

@@ -12,6 +12,7 @@ use troth_evidence::git::Git;
 use troth_evidence::{Diagnostic, Report, ledger};
 use troth_library::Text;
 use troth_sema::program::{Evidence, FunctionId};
+use troth_syntax::{FileId, SourceFile};
 
 pub(crate) use recent::Recent;
 
@@ -61,13 +62,14 @@ impl Audit<'_> {
             causes.entry(function).or_insert(cause);
         }
         let (recent, old_claims) = (Recent::of(project), old.map(specs::claims).unwrap_or_default());
-        let claims = specs::claims(project);
+        let (claims, related) = (specs::claims(project), related_specs(old, project, files));
         let reason = |subject: &Subject| {
             let key = (project.spec_name(subject.span.file), subject.id.clone());
             let reached = plan.program.reached_from(subject.function);
             (reached.iter().find_map(|id| causes.get(id).cloned()))
                 .or_else(|| (claims.get(&key) != old_claims.get(&key)).then(|| "it changed".into()))
                 .or_else(|| files.iter().any(|file| file == Config::FILE).then(|| format!("{} changed", Config::FILE)))
+                .or_else(|| related.get(&subject.span.file).cloned())
                 .or_else(|| model_evidence(plan, subject, files))
                 .or_else(|| outside_evidence(plan, subject, files))
                 .or_else(|| recent.holds(&key.0, &key.1).then(|| STILL_RED.into()))
@@ -104,6 +106,21 @@ fn base(git: &Git, range: &str) -> Result<String, Diagnostic> {
         (_, Some((start, end))) => commit(end).and_then(|_| commit(start)),
         _ => git.fork_point(range),
     }
+}
+
+/// The specs that share a name, such as an event's, with one that changed, and what that name is.
+fn related_specs(old: Option<&Project>, project: &Project, files: &[String]) -> BTreeMap<FileId, String> {
+    let names = |file: &SourceFile| troth_readers::shared_names(file).into_iter();
+    let mut changed = BTreeMap::new();
+    for version in old.into_iter().chain([project]) {
+        for (id, file) in version.sources.iter().filter(|(_, file)| file.path.is_some()) {
+            let Some(spec) = files.iter().find(|name| **name == version.spec_name(id)) else { continue };
+            changed.extend(names(file).map(|name| (name, spec)));
+        }
+    }
+    let reason = |name: String| changed.get(&name).map(|spec| format!("`{spec}` changed, and has the {name}"));
+    let specs = project.sources.iter().filter(|_| !changed.is_empty());
+    specs.filter_map(|(id, file)| Some((id, names(file).find_map(reason)?))).collect()
 }
 
 /// Snapshots, datasets and fills. A fill goes stale by a change that may show in no code.

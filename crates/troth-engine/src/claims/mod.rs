@@ -53,7 +53,11 @@ pub(crate) fn settle(plan: &Plan, rows: Vec<Row>) -> Vec<Row> {
             Evidence::Proof => on_model("proof", "", proof(plan, own)),
         });
         let supports: Vec<_> = body.into_iter().chain(evidence).collect();
-        (!supports.is_empty()).then(|| combine(&own[0], &supports))
+        if supports.is_empty() {
+            let notes = own[0].notes.iter().cloned().chain(claim.because.as_deref().map(String::from)).collect();
+            return Some(vec![Row { notes, ..own[0].clone() }]);
+        }
+        Some(combine(&own[0], &supports))
     };
     let claims: Vec<_> = plan.subjects.iter().zip(&by_subject).map(settled).collect();
     claims.into_iter().zip(by_subject).flat_map(|(claim, own)| claim.unwrap_or(own)).collect()

@@ -63,7 +63,7 @@ impl Plan<'_> {
 
     pub fn tape(&self, job: &Job, check: &Check) -> Result<Tape, String> {
         let target = job.lane.map(|lane| format!(" ({}, {})", self[lane].language.name(), self[lane].origin.name()));
-        let import = check.replay.as_ref().and_then(|replay| replay.import);
+        let import = check.replay.as_ref().map(|_| troth_readers::imported_replies as _);
         self.session.tape(&self.project.snapshots(check), key(check) + &target.unwrap_or_default(), import)
     }
 

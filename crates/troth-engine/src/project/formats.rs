@@ -7,6 +7,7 @@ use troth_evidence::Diagnostic;
 use troth_readers::EXTENSIONS;
 use troth_sema::program::Fills;
 use troth_sema::{Compilation, Readers, compile_with};
+use troth_syntax::FileId;
 
 use super::{Project, placed, read_spec};
 
@@ -21,6 +22,12 @@ pub(super) fn compile_filled(specs: &[PathBuf], root: &Path, read: Read, fills: 
 }
 
 impl Project {
+    /// Where the one spec that was asked for has its own tool keep a proof record.
+    pub fn customary_record(&self) -> Option<PathBuf> {
+        let spec = (self.chosen == 1).then(|| &self.sources[FileId(0)])?;
+        Some(spec.path.as_ref()?.with_file_name(troth_readers::record_name(spec)?))
+    }
+
     /// A spec in another format as Troth source, and any warnings. One that does not compile is not converted.
     pub fn convert(spec: &Path) -> Result<(String, Vec<Diagnostic>), Vec<Diagnostic>> {
         let (specs, mut text) = ([spec.to_owned()], None);

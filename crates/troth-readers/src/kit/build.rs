@@ -46,6 +46,15 @@ impl<'a> Build<'a> {
         self.text(found.unwrap_or_default())
     }
 
+    /// As [`Self::identifier`], and none that is taken.
+    pub fn distinct(self, text: &'a str, is_taken: impl Fn(&str) -> bool) -> &'a str {
+        let mut text = self.identifier(text);
+        while is_taken(text) {
+            text = self.text(format!("{text}_"));
+        }
+        text
+    }
+
     pub fn name(self, text: &'a str, span: Span) -> Expr<'a> {
         Expr { kind: ExprKind::Name(text), span }
     }

@@ -83,6 +83,7 @@ impl<'a, F: Format<'a>> Stages<'a> for Reader<'a, F> {
         let module = &self.modules[place];
         let mut comments = module.comments.clone();
         comments.sort_by_key(|comment| comment.span);
+        comments.dedup_by_key(|comment| comment.span);
         let mut text = troth_syntax::print(&items, module.text, comments);
         for id in closure(helpers, |id| self.symbol(id).needs.clone()) {
             let item = self.symbol(id).items[0];

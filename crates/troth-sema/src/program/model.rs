@@ -22,7 +22,6 @@ pub enum Request {
 #[derive(Clone, Debug)]
 pub struct Replay {
     pub path: Text,
-    pub import: Option<ImportReplies>,
 }
 
 #[derive(Clone, Debug)]

@@ -39,11 +39,11 @@ fn sole<'a, T>(
 }
 
 pub(super) fn replay(context: &mut Context, check: &tree::Check) -> Option<Replay> {
-    let (path, import) = sole(context, check, |clause| match clause {
-        Clause::Replay(replay) => Some((replay.path, replay.import)),
+    let (path, ()) = sole(context, check, |clause| match clause {
+        Clause::Replay(path) => Some((*path, ())),
         _ => None,
     })?;
-    Some(Replay { path: path.text.into(), import })
+    Some(Replay { path: path.text.into() })
 }
 
 pub(super) fn evaluation(context: &mut Context, check: &tree::Check) -> Option<Box<Evaluation>> {

@@ -156,7 +156,7 @@ impl<'a> Printer<'a> {
             Clause::Verify(Evidence::Test(text) | Evidence::Command(text) | Evidence::Review(text)) => self.text(text),
             Clause::Verify(Evidence::Proof(_)) => docs!["proof"],
             Clause::Effect(_, resource) => super::state::resource(resource),
-            Clause::Replay(Replay { path, .. }) | Clause::Dataset(path) => self.text(path),
+            Clause::Replay(path) | Clause::Dataset(path) => self.text(path),
             Clause::Bar(Bar { metric, operator, value }) => {
                 let value = self.spelling(value.span).unwrap_or(value.text);
                 docs![metric.text, " ", super::expression::symbol(*operator), " ", value]
@@ -199,7 +199,7 @@ fn parts<'c, 'a>(clause: &'c Clause<'a>) -> Parts<'c, 'a> {
         Clause::Verify(Evidence::Review(text)) => ("verify by review", text.span),
         Clause::Verify(Evidence::Proof(span)) => ("verify by", span),
         Clause::Effect(verb, it) => (verb.word(), it.name.span.to(it.member.unwrap_or(it.name).span)),
-        Clause::Replay(replay) => ("replay", replay.path.span),
+        Clause::Replay(path) => ("replay", path.span),
         Clause::Dataset(path) => ("dataset", path.span),
         Clause::Bar(bar) => ("require", bar.metric.span.to(bar.value.span)),
     };

@@ -57,9 +57,7 @@ impl<'a> Parser<'a> {
             "ensures" => clauses.push(Clause::Ensures(self.condition()?)),
             "id" => clauses.push(Clause::Id(self.plain_text("an id in quotes")?)),
             "because" => clauses.push(Clause::Because(self.plain_text("a reason in quotes")?)),
-            "replay" => {
-                clauses.push(Clause::Replay(Replay { path: self.plain_text("a path in quotes")?, import: None }))
-            }
+            "replay" => clauses.push(Clause::Replay(self.plain_text("a path in quotes")?)),
             "dataset" => clauses.push(Clause::Dataset(self.plain_text("a path in quotes")?)),
             "require" => clauses.push(self.bar()?),
             "covers" => {

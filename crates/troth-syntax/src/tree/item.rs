@@ -1,6 +1,6 @@
 //! What a file declares.
 
-use super::{Bar, Block, Expr, Name, Nature, Replay, Resource, Step, Type, Verb};
+use super::{Bar, Block, Expr, Name, Nature, Resource, Step, Type, Verb};
 use crate::Span;
 
 #[derive(Clone, Copy, Debug)]
@@ -120,7 +120,8 @@ pub enum Clause<'a> {
     Verify(Evidence<'a>),
     Allow(Name<'a>),
     Effect(Verb, Resource<'a>),
-    Replay(Replay<'a>),
+    /// The file that holds a check's snapshots: beside the spec, or else from the project's root.
+    Replay(Name<'a>),
     Dataset(Name<'a>),
     Bar(&'a Bar<'a>),
 }

@@ -11,15 +11,6 @@ pub struct Think<'a> {
     pub context: &'a [(Name<'a>, Expr<'a>)],
 }
 
-/// The file that holds a check's snapshots.
-#[derive(Clone, Copy, Debug)]
-pub struct Replay<'a> {
-    /// Looked for beside the spec, and then from the project's root.
-    pub path: Name<'a>,
-    /// Reads the file when it is not in Troth's own format.
-    pub import: Option<ImportReplies>,
-}
-
 /// From the text of another tool's snapshot file to its replies, which are replayed in order.
 pub type ImportReplies = fn(&str) -> Result<Vec<ImportedReply>, String>;
 

@@ -28,7 +28,7 @@ impl Fmt {
             return self.filter();
         }
         let mut specs = Project::specs(&self.paths)?;
-        specs.retain(|path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("troth")));
+        specs.retain(|path| !troth_engine::is_foreign(path));
         let (mut changed, mut errors) = (Vec::new(), Vec::new());
         for path in &specs {
             match self.format_file(path) {

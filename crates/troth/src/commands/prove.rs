@@ -88,9 +88,15 @@ impl Prove {
         let latest = || state.prepare(LATEST).map_err(|cause| Diagnostic::unwritable(&state.path(LATEST), cause));
         let out = self.out.clone().map_or_else(latest, Ok)?;
         let request = (&self.recorded.selection.paths[..], &self.recorded.flags[..]);
-        let mut record = audit.record(report, request, self.env.clone(), &out)?;
-        key.map_or(Ok(()), |key| record.sign(key))?;
-        record.write(&out)?;
+        let write = |out: &Path| {
+            let mut record = audit.record(report, request, self.env.clone(), out)?;
+            key.map_or(Ok(()), |key| record.sign(key))?;
+            record.write(out).map(|()| record)
+        };
+        let record = write(&out)?;
+        if let Some(beside) = project.customary_record().filter(|_| self.out.is_none() && request.0.iter().any(|path| path.is_file())) {
+            return Ok((write(&beside)?, beside.display().to_string()));
+        }
         if self.out.is_some() {
             let proof = record.proof.clone();
             let event = Event::Proof {

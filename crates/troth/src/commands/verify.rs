@@ -21,6 +21,8 @@ use crate::reports::Reports;
 pub struct Verify {
     /// [default: the project's .troth/proof.json]
     record: Option<PathBuf>,
+    /// A spec that the record must be of
+    spec: Option<PathBuf>,
     /// The environment that the record must be for
     #[arg(long, value_name = "NAME")]
     env: Option<String>,
@@ -79,6 +81,14 @@ impl Verify {
     }
 
     fn examine(&self, record: &Record, path: &Path) -> Result<Verified, Vec<Diagnostic>> {
+        if let Some(spec) = &self.spec {
+            spec.metadata().map_err(|cause| vec![Diagnostic::unreadable(spec, cause)])?;
+            let (within, paths) = (troth_engine::relative(&self.root(record, path), spec), &record.proof.request.paths);
+            let is_whole = (paths.is_empty() || paths.iter().any(|path| path == ".")) && !within.starts_with("..");
+            if !is_whole && !paths.iter().any(|path| within.starts_with(path)) {
+                return Ok(Verified::invalid(format!("it is not a record of `{}`", spec.display())));
+            }
+        }
         let Ok(Recorded { selection, .. }) = Recorded::parse(&record.proof.request.flags) else {
             let message = format!("this Troth does not know its flags: {}", record.proof.request.flags.join(" "));
             return Err(vec![Diagnostic::error("newer-format", message).in_file(path).with_help("upgrade Troth")]);
