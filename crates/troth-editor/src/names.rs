@@ -105,6 +105,9 @@ pub(crate) fn rename(path: &Path, texts: &Texts, word: Span, new: &str) -> Resul
     for (&file, edits) in &edits {
         let (path, mut text) =
             (sources[file].path.as_deref().ok_or("it is used in the library")?, sources[file].text.clone());
+        if troth_engine::is_foreign(path) {
+            return Err(format!("it is used in `{}`, which is not Troth", path.display()));
+        }
         edits.iter().rev().for_each(|(at, new)| text.replace_range(at.range(), new));
         edited.insert(absolute(path), text);
         let edits = edits.iter().map(|(at, new)| json!({"range": Range::of(sources, *at), "newText": new}));

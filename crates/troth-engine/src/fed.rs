@@ -68,7 +68,8 @@ impl Results {
     pub fn read(project: &Project, path: &Path) -> Result<Results, Diagnostic> {
         let invalid = |message: String| Diagnostic::error("invalid-results", message).in_file(path);
         let inline = path.to_str().filter(|text| text.trim_start().starts_with('{')).map(|text| Ok(text.into()));
-        let text = inline.unwrap_or_else(|| store::read_text(path)).map_err(|cause| Diagnostic::unreadable(path, cause))?;
+        let text =
+            inline.unwrap_or_else(|| store::read_text(path)).map_err(|cause| Diagnostic::unreadable(path, cause))?;
         let misshapen = |error: serde_json::Error| {
             invalid(error.to_string())
                 .with_help(r#"write it like {"python": {"name of a test": "what the call gave"}, "recall": 0.97}"#)

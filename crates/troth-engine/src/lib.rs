@@ -44,11 +44,11 @@ pub use generate::{Generation, Order, generate};
 pub use options::{Options, Targets};
 pub use overview::Overview;
 pub use program::{Called, call};
-pub use troth_readers::is_foreign;
 pub use project::{Config, Draft, Project, absolute, folders, is_spec, placed, read_spec, relative};
 pub use run::with_deep_stack;
 pub use strength::Requirements;
 pub use troth_ai::Mode as Asking;
+pub use troth_readers::is_foreign;
 pub use troth_sema::program::Language;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");

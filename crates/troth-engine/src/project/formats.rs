@@ -33,13 +33,15 @@ impl Project {
         let (specs, mut text) = ([spec.to_owned()], None);
         let root = super::config::find(Path::new("."), &specs).map_err(|error| vec![error])?.0;
         let readers = Readers { extensions: EXTENSIONS, read: &mut |loader| text = troth_readers::convert(loader) };
-        let Compilation { sources, diagnostics, program, .. } = compile_with(&specs, &root, &mut read_spec, &Fills::default(), readers);
+        let Compilation { sources, diagnostics, program, .. } =
+            compile_with(&specs, &root, &mut read_spec, &Fills::default(), readers);
         let found = placed(&sources, &diagnostics);
         match (program, text) {
             (Some(_), Some(text)) => Ok((text, found.collect())),
             (None, _) if troth_readers::is_foreign(spec) => Err(found.collect()),
             _ => {
-                let message = format!("the name of `{}` does not end in `.{}`", spec.display(), EXTENSIONS.join("`, `."));
+                let message =
+                    format!("the name of `{}` does not end in `.{}`", spec.display(), EXTENSIONS.join("`, `."));
                 Err(vec![Diagnostic::error("unknown-format", message)])
             }
         }

@@ -12,8 +12,8 @@ use std::time::SystemTime;
 
 use troth_evidence::Diagnostic;
 use troth_evidence::store::State;
-use troth_sema::program::Program;
 use troth_sema::Compilation;
+use troth_sema::program::Program;
 use troth_syntax::{FileId, Sources, Span};
 
 pub use config::Config;

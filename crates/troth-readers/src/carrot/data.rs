@@ -36,7 +36,11 @@ impl<'a> Reader<'a, Carrot<'a>> {
         let Some(field) = self.after(".", Self::word)? else { return Ok(row) };
         let ty = self.field_type(row, field.text);
         if ty == Ty::UNKNOWN && !self.is_outlining {
-            return Err(Diagnostic::error("unknown-field", field.span, format!("`{}` has no field `{}`", name.text, field.text)));
+            return Err(Diagnostic::error(
+                "unknown-field",
+                field.span,
+                format!("`{}` has no field `{}`", name.text, field.text),
+            ));
         }
         Ok(ty)
     }
@@ -72,7 +76,13 @@ impl<'a> Reader<'a, Carrot<'a>> {
         let id = self.resolve(model)?;
         let row = Ty::plain(Head::Declared(id));
         self.define(Meaning::Alias(row));
-        let keyless = || Diagnostic::error("unknown-field", model.span, format!("`{}` has no `id` and no `primary` field", model.text));
+        let keyless = || {
+            Diagnostic::error(
+                "unknown-field",
+                model.span,
+                format!("`{}` has no `id` and no `primary` field", model.text),
+            )
+        };
         let key = Name { span: model.span, ..*self.state.keys.get(&id).ok_or_else(keyless)? };
         let (name, rows) = (self.own_name(), Definition::Alias(self.written(row, model.span)));
         self.emit(self.build.data(name, &[], rows, Nature::Store { key }), name.span.to(model.span));
@@ -95,7 +105,8 @@ impl<'a> Reader<'a, Carrot<'a>> {
         let (build, name, _) = (self.build, self.word()?, self.expect("{")?);
         let (mut paths, mut starts) = (Vec::new(), Vec::new());
         self.paths(&mut paths, &mut starts)?;
-        let first = paths.first().ok_or_else(|| Diagnostic::error("missing-start", name.span, "this flow has no state"))?;
+        let first =
+            paths.first().ok_or_else(|| Diagnostic::error("missing-start", name.span, "this flow has no state"))?;
         starts.extend(starts.is_empty().then_some(first[0]));
         let mut states: Vec<Name> = Vec::new();
         let mut place = |state: &Name<'a>| {
@@ -110,8 +121,15 @@ impl<'a> Reader<'a, Carrot<'a>> {
         let paths: Vec<Vec<_>> = paths.iter().map(|path| path.iter().map(&mut place).collect()).collect();
         let arrows = build.each(paths.iter().flat_map(|path| path.windows(2)).map(|pair| (pair[0], pair[1])));
         self.define(Meaning::Enum(build.each(states.iter().map(|state| Case { name: state.text, parts: &[] }))));
-        let variants = build.each(states.iter().map(|&state| build.plain_variant(Name { text: build.identifier(state.text), ..state })));
-        let kind = build.data(self.own_name(), &[], Definition::Enum(variants), Nature::Flow(build.one(Flow { starts, arrows })));
+        let variants = build.each(
+            states.iter().map(|&state| build.plain_variant(Name { text: build.identifier(state.text), ..state })),
+        );
+        let kind = build.data(
+            self.own_name(),
+            &[],
+            Definition::Enum(variants),
+            Nature::Flow(build.one(Flow { starts, arrows })),
+        );
         self.emit(kind, self.since(start));
         Ok(())
     }
@@ -145,7 +163,8 @@ impl<'a> Reader<'a, Carrot<'a>> {
             (Head::Built("Float"), _) => self.float("0.0", span),
             (Head::Built("Bool"), _) => Value::new(build.boolean(false, span), ty),
             (Head::Built("List"), _) => self.list(&[], span),
-            _ => self.coerced(Value::new(build.string(if ty.is("Date") { "1970-01-01" } else { "" }, span), Ty::STRING), ty),
+            _ => self
+                .coerced(Value::new(build.string(if ty.is("Date") { "1970-01-01" } else { "" }, span), Ty::STRING), ty),
         })
     }
 }

@@ -25,7 +25,8 @@ impl<'a> Reader<'a, Carrot<'a>> {
         })?;
         let (build, (parts, functions)): (_, (Vec<_>, Vec<_>)) = (self.build, declared.into_iter().unzip());
         self.define(Meaning::Record(build.all(&parts)));
-        let kind = build.data(self.own_name(), &[], Definition::Record(&[]), Nature::Integration(build.all(&functions)));
+        let kind =
+            build.data(self.own_name(), &[], Definition::Record(&[]), Nature::Integration(build.all(&functions)));
         self.emit(kind, self.since(start));
         Ok(())
     }
@@ -51,7 +52,10 @@ impl<'a> Reader<'a, Carrot<'a>> {
         for (store, span) in std::mem::take(&mut self.state.body.changed_stores) {
             if !self.state.body.read_stores.contains(&store) && updated.contains(&store) {
                 self.state.body.read_stores.push(store);
-                clauses.push(Clause::Effect(Verb::Reads, Resource { name: Name { text: self.spell(store), span }, member: None }));
+                clauses.push(Clause::Effect(
+                    Verb::Reads,
+                    Resource { name: Name { text: self.spell(store), span }, member: None },
+                ));
             }
         }
         let body = body.unwrap_or_else(|| {
@@ -63,7 +67,10 @@ impl<'a> Reader<'a, Carrot<'a>> {
             && clauses.iter().all(|clause| matches!(clause, Clause::Ensures(_)))
             && (self.state.body.has_hole || !clauses.is_empty());
         let (name, clauses, body) = (self.own_name(), build.all(&clauses), Some(Body::Block(build.as_body(body))));
-        self.emit(ItemKind::Function(build.one(Function { name, clauses, body, is_action: !is_plain, ..function })), self.since(start));
+        self.emit(
+            ItemKind::Function(build.one(Function { name, clauses, body, is_action: !is_plain, ..function })),
+            self.since(start),
+        );
         Ok(())
     }
 

@@ -9,7 +9,9 @@ use troth_sema::Loader;
 use troth_syntax::tree::Name;
 use troth_syntax::{Diagnostic, Span};
 
-use crate::kit::{Format, Kind, Lexicon, Line, Parsed, Quote, Quoted, Reader, Script, SymbolId, Ty, Value, unsupported};
+use crate::kit::{
+    Format, Kind, Lexicon, Line, Parsed, Quote, Quoted, Reader, Script, SymbolId, Ty, Value, unsupported,
+};
 
 const LEXICON: Lexicon = Lexicon {
     comments: &["//"],
@@ -18,7 +20,8 @@ const LEXICON: Lexicon = Lexicon {
     has_signed_numbers: false,
 };
 
-const REFUSED: [&str; 10] = ["frontend", "view", "state", "loop", "stream", "Stream", "identity", "rule", "for", "while"];
+const REFUSED: [&str; 10] =
+    ["frontend", "view", "state", "loop", "stream", "Stream", "identity", "rule", "for", "while"];
 
 #[derive(Default)]
 pub struct Carrot<'a> {
@@ -106,7 +109,10 @@ impl<'a> Reader<'a, Carrot<'a>> {
             "store" if self.eat("{") => {
                 self.until("}", |reader| {
                     let model = reader.ahead(1).name();
-                    reader.is_at("model").then(|| reader.outline_item(loader)).ok_or_else(|| reader.expected("`model`"))??;
+                    reader
+                        .is_at("model")
+                        .then(|| reader.outline_item(loader))
+                        .ok_or_else(|| reader.expected("`model`"))??;
                     reader.declare_store(model, model);
                     Ok(())
                 })?;
@@ -143,8 +149,12 @@ impl<'a> Reader<'a, Carrot<'a>> {
         let mut paths: Vec<_> = entries.map(|entry| folder.join(entry.file_name())).collect();
         paths.retain(|path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("carrot")));
         paths.sort();
-        let declares = |line: &str| line.split([' ', '\t', '{', '\u{feff}']).filter(|word| !word.is_empty()).take(2).eq(["domain", name.text]);
-        for path in paths.into_iter().filter(|path| std::fs::read_to_string(path).is_ok_and(|text| text.lines().any(declares))) {
+        let declares = |line: &str| {
+            line.split([' ', '\t', '{', '\u{feff}']).filter(|word| !word.is_empty()).take(2).eq(["domain", name.text])
+        };
+        for path in
+            paths.into_iter().filter(|path| std::fs::read_to_string(path).is_ok_and(|text| text.lines().any(declares)))
+        {
             if let Ok(module) = self.open(loader, [path], name) {
                 self.import_all(module);
             }
@@ -175,7 +185,8 @@ impl<'a> Reader<'a, Carrot<'a>> {
 
     fn auth(&mut self) -> Parsed<()> {
         self.expect("{")?;
-        let role = |reader: &mut Self| reader.word().map(|name| reader.declare_in("role", name, name.text, reader.at - 1));
+        let role =
+            |reader: &mut Self| reader.word().map(|name| reader.declare_in("role", name, name.text, reader.at - 1));
         let setting = |reader: &mut Self| {
             let (key, _) = (reader.word()?, reader.expect(":")?);
             match key.text {

@@ -122,13 +122,21 @@ impl<'a> Reader<'a, Carrot<'a>> {
         let mut given = self.members(row)?;
         let span = self.since(start);
         // Rows with no key must not replace each other.
-        if let Some(&key) = self.state.keys.get(&model).filter(|key| given.iter().all(|(name, _)| name.text != key.text)) {
+        if let Some(&key) =
+            self.state.keys.get(&model).filter(|key| given.iter().all(|(name, _)| name.text != key.text))
+        {
             let (ty, count) = (self.field_type(row, key.text), self.state.body.keyless);
-            let expr = if ty == Ty::STRING { build.string(build.text(count.to_string()), span) } else { build.whole(count, span) };
+            let expr = if ty == Ty::STRING {
+                build.string(build.text(count.to_string()), span)
+            } else {
+                build.whole(count, span)
+            };
             given.extend((count > 0).then_some((Name { span, ..key }, Value::new(expr, ty))));
             self.state.body.keyless += 1;
         }
-        let ExprKind::Record(record) = self.completed(model, given, span)?.expr.kind else { unreachable!("it builds a record") };
+        let ExprKind::Record(record) = self.completed(model, given, span)?.expr.kind else {
+            unreachable!("it builds a record")
+        };
         Ok(self.directive(Directive::Given(Record { name, ..*record }), row, start))
     }
 
@@ -136,7 +144,10 @@ impl<'a> Reader<'a, Carrot<'a>> {
     fn operation_of_integration(&mut self) -> Parsed<(Resource<'a>, &'a [Ty<'a>])> {
         let ((id, name), _, member) = (self.qualified("integration")?, self.expect(".")?, self.word()?);
         self.state.body.reaches_out = true;
-        Ok((Resource { name, member: Some(member) }, self.field_type(Ty::plain(Head::Declared(id)), member.text).arguments))
+        Ok((
+            Resource { name, member: Some(member) },
+            self.field_type(Ty::plain(Head::Declared(id)), member.text).arguments,
+        ))
     }
 
     fn use_of_integration(&mut self) -> Parsed<Value<'a>> {
@@ -149,7 +160,10 @@ impl<'a> Reader<'a, Carrot<'a>> {
         };
         self.expect("(")?;
         let arguments = self.arguments(parameters)?.into_iter().map(|argument| argument.expr);
-        Ok(Value::new(build.method(method, build.each([receiver].into_iter().chain(arguments)), self.since(name.span)), ty))
+        Ok(Value::new(
+            build.method(method, build.each([receiver].into_iter().chain(arguments)), self.since(name.span)),
+            ty,
+        ))
     }
 
     pub(super) fn operand(&mut self) -> Parsed<Option<Value<'a>>> {

@@ -120,10 +120,20 @@ impl<'a> Build<'a> {
     /// `Owner.Name`, with any values.
     pub fn variant(self, owner: &'a str, name: Name<'a>, values: &[Expr<'a>], span: Span) -> Expr<'a> {
         let owner = self.name(owner, span);
-        if values.is_empty() { self.field(owner, name, span) } else { self.method(name.text, &[&[owner], values].concat(), span) }
+        if values.is_empty() {
+            self.field(owner, name, span)
+        } else {
+            self.method(name.text, &[&[owner], values].concat(), span)
+        }
     }
 
-    pub fn record(self, name: Name<'a>, base: Option<Expr<'a>>, fields: &[(Name<'a>, Expr<'a>)], span: Span) -> Expr<'a> {
+    pub fn record(
+        self,
+        name: Name<'a>,
+        base: Option<Expr<'a>>,
+        fields: &[(Name<'a>, Expr<'a>)],
+        span: Span,
+    ) -> Expr<'a> {
         Expr { kind: ExprKind::Record(self.one(Record { name, base, fields: self.all(fields) })), span }
     }
 
@@ -164,14 +174,23 @@ impl<'a> Build<'a> {
     }
 
     pub fn assert(self, condition: Expr<'a>, message: Option<&'a str>, span: Span) -> Expr<'a> {
-        Expr { kind: ExprKind::Assert(self.one(condition), message.map(|text| self.one(self.string(text, span)))), span }
+        Expr {
+            kind: ExprKind::Assert(self.one(condition), message.map(|text| self.one(self.string(text, span)))),
+            span,
+        }
     }
 
     pub fn leave(self, value: Option<Expr<'a>>, span: Span) -> Expr<'a> {
         Expr { kind: ExprKind::Return(value.map(|value| self.one(value))), span }
     }
 
-    pub fn closure(self, parameters: &[(Name<'a>, Option<Type<'a>>)], result: Option<Type<'a>>, body: Expr<'a>, span: Span) -> Expr<'a> {
+    pub fn closure(
+        self,
+        parameters: &[(Name<'a>, Option<Type<'a>>)],
+        result: Option<Type<'a>>,
+        body: Expr<'a>,
+        span: Span,
+    ) -> Expr<'a> {
         let parameters = self.each(parameters.iter().map(|&(name, ty)| (self.binder(name), ty)));
         Expr { kind: ExprKind::Closure(self.one(Closure { parameters, result, body })), span }
     }
@@ -180,7 +199,13 @@ impl<'a> Build<'a> {
         Pattern { kind: if text == "_" { PatternKind::Wildcard } else { PatternKind::Name(text) }, span }
     }
 
-    pub fn variant_pattern(self, owner: Option<&'a str>, name: Name<'a>, values: &[Pattern<'a>], span: Span) -> Pattern<'a> {
+    pub fn variant_pattern(
+        self,
+        owner: Option<&'a str>,
+        name: Name<'a>,
+        values: &[Pattern<'a>],
+        span: Span,
+    ) -> Pattern<'a> {
         let owner = owner.map(|text| Name { text, span: name.span });
         match (owner, values) {
             (None, []) => self.binder(name),
@@ -216,7 +241,13 @@ impl<'a> Build<'a> {
         self.binary(Operator::In, value, self.binary(Operator::RangeInclusive, low, high, span), span)
     }
 
-    pub fn data(self, name: Name<'a>, generics: &[Name<'a>], definition: Definition<'a>, nature: Nature<'a>) -> ItemKind<'a> {
+    pub fn data(
+        self,
+        name: Name<'a>,
+        generics: &[Name<'a>],
+        definition: Definition<'a>,
+        nature: Nature<'a>,
+    ) -> ItemKind<'a> {
         ItemKind::Type(self.one(TypeDeclaration { name, generics: self.all(generics), definition, nature }))
     }
 

@@ -17,7 +17,11 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
         let found = troth_library::declarations(name).into_iter().filter_map(|declaration| {
             let text = self.build.text(format!("fn {}", declaration.signature()));
             let items = troth_syntax::parse(self.build.0, self.source().1.file, text, &mut Vec::new());
-            if let ItemKind::Function(function) = items.first()?.kind { Some(self.signature_of(function)) } else { None }
+            if let ItemKind::Function(function) = items.first()?.kind {
+                Some(self.signature_of(function))
+            } else {
+                None
+            }
         });
         let found = self.build.each(found);
         self.library.insert(name, found);
@@ -43,7 +47,11 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
     }
 
     /// Any `requires` and `ensures` that come next.
-    pub fn contracts(&mut self, result: Ty<'a>, condition: fn(&mut Self) -> Parsed<Value<'a>>) -> Parsed<&'a [Clause<'a>]> {
+    pub fn contracts(
+        &mut self,
+        result: Ty<'a>,
+        condition: fn(&mut Self) -> Parsed<Value<'a>>,
+    ) -> Parsed<&'a [Clause<'a>]> {
         let mut clauses = Vec::new();
         while self.token().is_any(&["requires", "ensures"]) {
             let keyword = self.bump();
@@ -82,14 +90,24 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
     }
 
     /// `hidden` are further arguments, which the original does not have.
-    pub fn call_with(&mut self, id: SymbolId, arguments: &[Value<'a>], hidden: &[Expr<'a>], span: Span) -> Parsed<Value<'a>> {
+    pub fn call_with(
+        &mut self,
+        id: SymbolId,
+        arguments: &[Value<'a>],
+        hidden: &[Expr<'a>],
+        span: Span,
+    ) -> Parsed<Value<'a>> {
         let Meaning::Function(signature) = self.meaning(id) else {
             let callee = self.value_of_symbol(id, span)?;
             return Ok(self.apply(callee, arguments, span));
         };
         if signature.parameters.len() != arguments.len() {
             let (name, wanted) = (self.symbol(id).name.text, signature.parameters.len());
-            let message = format!("`{name}` takes {wanted} argument{}, not {}", if wanted == 1 { "" } else { "s" }, arguments.len());
+            let message = format!(
+                "`{name}` takes {wanted} argument{}, not {}",
+                if wanted == 1 { "" } else { "s" },
+                arguments.len()
+            );
             return Err(Diagnostic::error("argument-count", span, message));
         }
         let (build, name) = (self.build, self.spell(id));
@@ -119,7 +137,12 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
         Ok(Value::new(self.build.name(self.spell(id), span), ty))
     }
 
-    fn passing(&mut self, signature: Signature<'a>, arguments: &[Value<'a>], call: impl FnOnce(Vec<Expr<'a>>) -> Expr<'a>) -> Value<'a> {
+    fn passing(
+        &mut self,
+        signature: Signature<'a>,
+        arguments: &[Value<'a>],
+        call: impl FnOnce(Vec<Expr<'a>>) -> Expr<'a>,
+    ) -> Value<'a> {
         let (mut solutions, mut held, mut exprs) = (Solutions::new(), Vec::new(), Vec::with_capacity(arguments.len()));
         for (index, &argument) in arguments.iter().enumerate() {
             let declared = signature.parameters.get(index).copied().unwrap_or(Ty::UNKNOWN);
@@ -167,7 +190,8 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
     pub fn case(&self, owner: Ty<'a>, name: Name) -> Parsed<Case<'a>> {
         let cases = self.cases(owner);
         cases.iter().find(|case| case.name == name.text).copied().ok_or_else(|| {
-            let mut error = Diagnostic::error("unknown-variant", name.span, format!("there is no variant `{}`", name.text));
+            let mut error =
+                Diagnostic::error("unknown-variant", name.span, format!("there is no variant `{}`", name.text));
             error.suggest(name.text, cases.iter().map(|case| case.name));
             error
         })
@@ -179,7 +203,11 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
         let values = case.parts.iter().map(given).collect::<Option<Vec<_>>>();
         values.filter(|values| values.len() == fields.len()).ok_or_else(|| {
             let names: Vec<_> = case.parts.iter().map(|(name, _)| format!("`{name}`")).collect();
-            Diagnostic::error("missing-field", span, format!("`{}` has exactly these fields: {}", case.name, names.join(", ")))
+            Diagnostic::error(
+                "missing-field",
+                span,
+                format!("`{}` has exactly these fields: {}", case.name, names.join(", ")),
+            )
         })
     }
 

@@ -124,7 +124,11 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
     pub fn separated<T>(&mut self, close: &str, mut member: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
         self.until(close, |reader| {
             let read = member(reader)?;
-            if reader.token().is_any(&[",", close]) { Ok(read) } else { Err(reader.expected(&format!("`,` or `{close}`"))) }
+            if reader.token().is_any(&[",", close]) {
+                Ok(read)
+            } else {
+                Err(reader.expected(&format!("`,` or `{close}`")))
+            }
         })
     }
 

@@ -76,7 +76,12 @@ struct Lexer<'a, 'b> {
 }
 
 /// The tokens of a part of the source, which end in [`Kind::End`], and its comments.
-pub fn lex<'a>(build: Build<'a>, lexicon: &Lexicon, source: &'a str, span: Span) -> Parsed<(&'a [Token<'a>], Vec<Span>)> {
+pub fn lex<'a>(
+    build: Build<'a>,
+    lexicon: &Lexicon,
+    source: &'a str,
+    span: Span,
+) -> Parsed<(&'a [Token<'a>], Vec<Span>)> {
     let (source, at) = (&source[..span.end as usize], span.start as usize);
     let tokens = Vec::with_capacity(span.range().len() / 4 + 1);
     let mut lexer =
@@ -156,7 +161,9 @@ impl<'a> Lexer<'a, '_> {
         let (rest, start) = (self.rest(), self.at);
         self.at += match rest.strip_prefix("/*").map(|inside| inside.find("*/")) {
             Some(Some(length)) => length + 4,
-            Some(None) => return Err(Diagnostic::error("unclosed-bracket", self.since(start), "this `/*` has no `*/`")),
+            Some(None) => {
+                return Err(Diagnostic::error("unclosed-bracket", self.since(start), "this `/*` has no `*/`"));
+            }
             None => rest.find('\n').unwrap_or(rest.len()),
         };
         self.comments.push(self.since(start));
@@ -169,7 +176,8 @@ impl<'a> Lexer<'a, '_> {
         if let Some((_, radix)) = radix {
             self.skip_while(|byte| is_word(byte.into()));
             let value = u64::from_str_radix(&self.source[start + 2..self.at].replace('_', ""), radix);
-            let value = value.map_err(|_| Diagnostic::error("invalid-literal", self.since(start), "this is no number"))?;
+            let value =
+                value.map_err(|_| Diagnostic::error("invalid-literal", self.since(start), "this is no number"))?;
             self.push(Kind::Whole, self.build.text(value.to_string()), start);
             return Ok(());
         }
@@ -182,7 +190,8 @@ impl<'a> Lexer<'a, '_> {
                 self.at += 1;
                 self.skip_while(digits);
             }
-            let exponent = self.rest().strip_prefix(['e', 'E']).map(|rest| rest.strip_prefix(['+', '-']).unwrap_or(rest));
+            let exponent =
+                self.rest().strip_prefix(['e', 'E']).map(|rest| rest.strip_prefix(['+', '-']).unwrap_or(rest));
             if let Some(rest) = exponent.filter(|rest| starts_with_digit(rest)) {
                 self.at = self.source.len() - rest.len();
                 self.skip_while(digits);
@@ -257,7 +266,11 @@ impl<'a> Lexer<'a, '_> {
         if let Some((digits, _)) = rest.strip_prefix("u{").and_then(|rest| rest.split_once('}')) {
             self.at += digits.len() + 3;
             let letter = u32::from_str_radix(digits, 16).ok().and_then(char::from_u32);
-            return letter.map(Some).ok_or(Diagnostic::error("invalid-escape", self.since(start), "this is no character"));
+            return letter.map(Some).ok_or(Diagnostic::error(
+                "invalid-escape",
+                self.since(start),
+                "this is no character",
+            ));
         }
         let letter = rest.chars().next();
         self.at += letter.map_or(0, char::len_utf8);

@@ -1,7 +1,7 @@
 //! Variables, and which of them have to be `var`.
 
-use troth_syntax::{Diagnostic, Span};
 use troth_syntax::tree::{Expr, ExprKind, Name, Statement};
+use troth_syntax::{Diagnostic, Span};
 
 use super::{Format, Head, Meaning, Parsed, Reader, Ty, Value, unsupported, with_help};
 
@@ -115,7 +115,9 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
     /// `var x = x` for each variable from `first` on that changes, but was bound where it cannot.
     pub fn copies(&self, first: usize) -> Vec<Statement<'a>> {
         let changed = self.locals[first..].iter().filter(|local| !local.is_variable && local.parts.is_none());
-        let copy = |Local { name, .. }: &Local<'a>| self.build.binding(true, *name, None, self.build.name(name.text, name.span));
+        let copy = |Local { name, .. }: &Local<'a>| {
+            self.build.binding(true, *name, None, self.build.name(name.text, name.span))
+        };
         changed.filter(|local| self.is_changed(local.name.span)).map(copy).collect()
     }
 

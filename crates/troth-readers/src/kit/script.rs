@@ -3,7 +3,9 @@
 use troth_syntax::Span;
 use troth_syntax::tree::{Expr, ExprKind, Name, Operator, Parameter, Statement};
 
-use super::{Format, Head, Kind, Meaning, Parsed, Reader, SymbolId, Token, Ty, Value, is_arithmetic, unsupported, with_help};
+use super::{
+    Format, Head, Kind, Meaning, Parsed, Reader, SymbolId, Token, Ty, Value, is_arithmetic, unsupported, with_help,
+};
 
 const LEVELS: [&[&str]; 6] =
     [&["||", "or"], &["&&", "and"], &["==", "!="], &["<", "<=", ">", ">="], &["+", "-"], &["*", "/", "%"]];
@@ -81,7 +83,11 @@ impl<'a, F: Script<'a>> Reader<'a, F> {
     pub fn conditional(&mut self) -> Parsed<Value<'a>> {
         let start = self.expect("if")?;
         let (condition, then) = (self.condition()?, self.block()?);
-        let otherwise = self.after("else", |reader| if reader.is_at("if") { reader.nested(Self::conditional) } else { reader.block() })?;
+        let otherwise =
+            self.after(
+                "else",
+                |reader| if reader.is_at("if") { reader.nested(Self::conditional) } else { reader.block() },
+            )?;
         Ok(self.branches(condition, then, otherwise, self.since(start)))
     }
 
@@ -103,7 +109,11 @@ impl<'a, F: Script<'a>> Reader<'a, F> {
     pub fn type_suffixes(&mut self, mut ty: Ty<'a>) -> Parsed<Ty<'a>> {
         while !self.token().starts_line && self.token().is_any(&["[", "?"]) {
             self.grow()?;
-            ty = if self.bump().is("?") { self.optional(ty) } else { self.expect("]").map(|_| self.built("List", &[ty]))? };
+            ty = if self.bump().is("?") {
+                self.optional(ty)
+            } else {
+                self.expect("]").map(|_| self.built("List", &[ty]))?
+            };
         }
         Ok(ty)
     }
@@ -124,13 +134,17 @@ impl<'a, F: Script<'a>> Reader<'a, F> {
     }
 
     pub fn operators(&mut self) -> Parsed<Value<'a>> {
-        self.infix(&LEVELS, Self::unary, |reader, operator, left, right, span| reader.mixed(operator, left, right, span))
+        self.infix(&LEVELS, Self::unary, |reader, operator, left, right, span| {
+            reader.mixed(operator, left, right, span)
+        })
     }
 
     pub fn mixed(&mut self, token: Token<'a>, left: Value<'a>, right: Value<'a>, span: Span) -> Parsed<Value<'a>> {
         let operator = token.operator().unwrap_or(Operator::Equal);
         let (left, right) = match operator {
-            Operator::Or if left.ty != Ty::BOOL && inside(left.ty) == right.ty => return Ok(self.first_truthy(left, right, span)),
+            Operator::Or if left.ty != Ty::BOOL && inside(left.ty) == right.ty => {
+                return Ok(self.first_truthy(left, right, span));
+            }
             Operator::And | Operator::Or => (self.truthy(left), self.truthy(right)),
             Operator::Equal | Operator::NotEqual => self.comparable(left, right, span)?,
             _ => {
@@ -156,7 +170,8 @@ impl<'a, F: Script<'a>> Reader<'a, F> {
             let error = unsupported(span, "a comparison of two arrays or objects");
             return Err(with_help(error, "it would ask whether they are the same one; compare their parts"));
         }
-        let common = types.into_iter().find(|ty| ty.is("Float") || ty.is("Date")).unwrap_or(self.join(types[0], types[1]));
+        let common =
+            types.into_iter().find(|ty| ty.is("Float") || ty.is("Date")).unwrap_or(self.join(types[0], types[1]));
         let common = if left.ty.is("Option") || right.ty.is("Option") { self.optional(common) } else { common };
         Ok((self.coerced(left, common), self.coerced(right, common)))
     }
@@ -179,7 +194,9 @@ impl<'a, F: Script<'a>> Reader<'a, F> {
     pub fn text_of(&mut self, value: Value<'a>) -> Parsed<Value<'a>> {
         match value.ty {
             Ty::INT | Ty::BOOL => Ok(self.library("to_string", &[value], value.span())),
-            Ty::FLOAT if self.find_helper("number_text").is_some() => self.prelude("number_text", &[value], value.span()),
+            Ty::FLOAT if self.find_helper("number_text").is_some() => {
+                self.prelude("number_text", &[value], value.span())
+            }
             _ => Ok(value),
         }
     }
@@ -189,7 +206,9 @@ impl<'a, F: Script<'a>> Reader<'a, F> {
         let zero = Value::new(build.number("0", span), Ty::INT);
         match value.ty {
             Ty::INT => self.operated(Operator::NotEqual, value, zero, span),
-            Ty::STRING => self.operated(Operator::NotEqual, value, Value::new(build.string("", span), Ty::STRING), span),
+            Ty::STRING => {
+                self.operated(Operator::NotEqual, value, Value::new(build.string("", span), Ty::STRING), span)
+            }
             // NaN is false too.
             Ty::FLOAT => {
                 let size = self.library("abs", &[value], span);
@@ -197,7 +216,10 @@ impl<'a, F: Script<'a>> Reader<'a, F> {
             }
             ty if ty.is("Option") => {
                 let test = self.each_of(value, |reader, item| Ok(reader.truthy(item))).unwrap_or(value);
-                Value { ty: Ty::BOOL, ..self.library("unwrap_or", &[test, Value::new(build.boolean(false, span), Ty::BOOL)], span) }
+                Value {
+                    ty: Ty::BOOL,
+                    ..self.library("unwrap_or", &[test, Value::new(build.boolean(false, span), Ty::BOOL)], span)
+                }
             }
             ty if ty.is("List") || self.fields(ty).is_some() => {
                 Value::new(build.preceded(&[build.ignore(value.expr)], build.boolean(true, span)), Ty::BOOL)
@@ -207,11 +229,18 @@ impl<'a, F: Script<'a>> Reader<'a, F> {
     }
 
     /// `map`, of a list or an option.
-    pub fn each_of(&mut self, whole: Value<'a>, change: impl FnOnce(&mut Self, Value<'a>) -> Parsed<Value<'a>>) -> Parsed<Value<'a>> {
+    pub fn each_of(
+        &mut self,
+        whole: Value<'a>,
+        change: impl FnOnce(&mut Self, Value<'a>) -> Parsed<Value<'a>>,
+    ) -> Parsed<Value<'a>> {
         let (build, span) = (self.build, whole.span());
         let changed = change(self, Value::new(build.name("item", span), whole.ty.argument(0)))?;
         let closure = build.closure(&[(Name { text: "item", span }, None)], None, changed.expr, span);
-        Ok(Value::new(build.method(self.reserve("map"), &[whole.expr, closure], span), self.make(whole.ty.head, &[changed.ty])))
+        Ok(Value::new(
+            build.method(self.reserve("map"), &[whole.expr, closure], span),
+            self.make(whole.ty.head, &[changed.ty]),
+        ))
     }
 
     /// It is a fault to use `null` as a value.
@@ -273,7 +302,11 @@ impl<'a, F: Script<'a>> Reader<'a, F> {
     pub fn completed(&mut self, id: SymbolId, mut given: Labelled<'a>, span: Span) -> Parsed<Value<'a>> {
         for &(text, ty) in self.fields(Ty::plain(Head::Declared(id))).unwrap_or_default() {
             if given.iter().all(|(name, _)| name.text != text) {
-                let value = if ty.is("Option") { Some(self.null(span)) } else { self.nested(|reader| F::omitted(reader, ty, span))? };
+                let value = if ty.is("Option") {
+                    Some(self.null(span))
+                } else {
+                    self.nested(|reader| F::omitted(reader, ty, span))?
+                };
                 given.extend(value.map(|value| (Name { text, span }, value)));
             }
         }
@@ -299,7 +332,11 @@ impl<'a, F: Script<'a>> Reader<'a, F> {
         if self.token().is_any(&["!", "not", "-"]) {
             let (is_minus, operand) = (self.bump().is("-"), self.nested(Self::unary)?);
             let operand = if is_minus { self.present(operand) } else { self.truthy(operand) };
-            return Ok(if is_minus { self.negated(operand, self.since(start)) } else { self.inverted(operand, self.since(start)) });
+            return Ok(if is_minus {
+                self.negated(operand, self.since(start))
+            } else {
+                self.inverted(operand, self.since(start))
+            });
         }
         let mut value = F::operand(self)?.map_or_else(|| self.primary(), Ok)?;
         while self.eat(".") {
@@ -317,12 +354,20 @@ impl<'a, F: Script<'a>> Reader<'a, F> {
         let is_sequence = owner.ty == Ty::STRING || owner.ty.is("List");
         if !self.eat_call() {
             let span = self.since(start);
-            return Ok(if is_sequence && name.text == "length" { self.library("len", &[owner], span) } else { self.field(owner, name, span) });
+            return Ok(if is_sequence && name.text == "length" {
+                self.library("len", &[owner], span)
+            } else {
+                self.field(owner, name, span)
+            });
         }
-        let mut arguments = self.arguments(&[owner.ty.argument(0)][..usize::from(owner.ty.is("List") && name.text == "includes")])?;
+        let mut arguments =
+            self.arguments(&[owner.ty.argument(0)][..usize::from(owner.ty.is("List") && name.text == "includes")])?;
         arguments.insert(0, owner);
         let span = self.since(start);
-        match (F::method(self, name, &arguments, span)?, METHODS.iter().find(|(own, _)| is_sequence && *own == name.text)) {
+        match (
+            F::method(self, name, &arguments, span)?,
+            METHODS.iter().find(|(own, _)| is_sequence && *own == name.text),
+        ) {
             (Some(value), _) => Ok(value),
             (None, Some((_, ours))) => Ok(self.library(ours, &arguments, span)),
             (None, None) => Err(unsupported(name.span, format_args!("the method `{}`", name.text))),
@@ -362,7 +407,13 @@ impl<'a, F: Script<'a>> Reader<'a, F> {
 
     /// A function's body, which gives this result.
     pub fn giving(&mut self, body: Value<'a>, result: Ty<'a>) -> Expr<'a> {
-        if result == Ty::UNIT { self.voided(body) } else if body.ty == Ty::UNIT { body.expr } else { self.coerced(body, result).expr }
+        if result == Ty::UNIT {
+            self.voided(body)
+        } else if body.ty == Ty::UNIT {
+            body.expr
+        } else {
+            self.coerced(body, result).expr
+        }
     }
 }
 

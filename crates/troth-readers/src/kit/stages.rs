@@ -73,7 +73,8 @@ impl<'a, F: Format<'a>> Stages<'a> for Reader<'a, F> {
             let Some(path) = self.import_path(file, self.modules[from].file, loader) else {
                 let message = format!("`use` cannot name `{}`", loader.sources().name(self.modules[from].file));
                 let error = Diagnostic::error("unknown-module", span, message);
-                loader.report(with_help(error, "it takes plain names, from beside the file or from the project's root"));
+                loader
+                    .report(with_help(error, "it takes plain names, from beside the file or from the project's root"));
                 continue;
             };
             let import = Use { path, ..*self.import_of(place, from, &needed) };
@@ -160,7 +161,9 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
         let ty = |ty| self.type_of(ty, declared.generics);
         match declared.definition {
             Definition::Alias(ref base) => Meaning::Alias(ty(base)),
-            Definition::Record(fields) => Meaning::Record(self.build.each(fields.iter().map(|it| (it.name.text, ty(&it.ty))))),
+            Definition::Record(fields) => {
+                Meaning::Record(self.build.each(fields.iter().map(|it| (it.name.text, ty(&it.ty)))))
+            }
             Definition::Enum(_) => Meaning::Unknown,
         }
     }
@@ -257,7 +260,8 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
             self.modules[place].opened.iter().for_each(|&opened| _ = needs.entry(opened).or_default());
             let symbols = own.iter().map(|&id| self.symbol(id));
             symbols.clone().flat_map(|symbol| &symbol.diagnostics).for_each(|found| loader.report(found.clone()));
-            let imports = needs.iter().map(|(&from, needed)| (self.import_of(place, from, needed), self.modules[from].file));
+            let imports =
+                needs.iter().map(|(&from, needed)| (self.import_of(place, from, needed), self.modules[from].file));
             let items = self.build.each(symbols.flat_map(|symbol| symbol.items.iter().copied()));
             loader.define(self.modules[place].file, items, imports.collect());
         }

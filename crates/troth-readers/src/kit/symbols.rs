@@ -122,7 +122,18 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
         let tokens = start.filter(|_| diagnostics.is_empty()).map(|start| (start, self.at));
         let (module, meaning, items, needs) = (self.module, Meaning::Unknown, Vec::new(), Vec::new());
         let always_runs = false;
-        self.symbols.push_mut(Symbol { name, module, is_public, always_runs, generics: &[], meaning, items, needs, diagnostics, tokens })
+        self.symbols.push_mut(Symbol {
+            name,
+            module,
+            is_public,
+            always_runs,
+            generics: &[],
+            meaning,
+            items,
+            needs,
+            diagnostics,
+            tokens,
+        })
     }
 
     /// Adds a symbol that is an error wherever it is needed.
@@ -164,7 +175,12 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
     }
 
     /// The module of the first of these files that exists.
-    pub fn open(&mut self, loader: &mut Loader<'a, '_>, places: impl IntoIterator<Item = PathBuf>, name: Name) -> Parsed<usize> {
+    pub fn open(
+        &mut self,
+        loader: &mut Loader<'a, '_>,
+        places: impl IntoIterator<Item = PathBuf>,
+        name: Name,
+    ) -> Parsed<usize> {
         for place in places {
             match loader.open(&place) {
                 Ok(file) => return Ok(self.module_of(file, loader, false)),
@@ -254,7 +270,8 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
         self.symbols[self.current.0].needs.push(id);
         let symbol = self.symbol(id);
         if !symbol.is_public && !self.is_own(id) && !self.is_helper(id) {
-            let mut error = Diagnostic::error("private-item", span, format!("`{}` is private to its file", symbol.name.text));
+            let mut error =
+                Diagnostic::error("private-item", span, format!("`{}` is private to its file", symbol.name.text));
             error.label(symbol.name.span, "declared without `pub`");
             return Err(error);
         }
@@ -265,7 +282,8 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
     }
 
     pub fn unknown(&self, name: Name) -> Diagnostic {
-        let error = Diagnostic::error("unknown-name", name.span, format!("there is nothing called `{}` here", name.text));
+        let error =
+            Diagnostic::error("unknown-name", name.span, format!("there is nothing called `{}` here", name.text));
         let public = self.modules[PRELUDE].names.iter().filter(|(_, id)| self.symbol(**id).is_public);
         let names = public.chain(&self.modules[self.module].names).map(|(name, _)| *name);
         match troth_syntax::closest(name.text, names.chain(self.locals.iter().map(|local| local.written))) {

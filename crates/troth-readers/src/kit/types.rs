@@ -107,9 +107,13 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
 
     pub(super) fn substitute(&self, ty: Ty<'a>, solutions: &Solutions<'a>) -> Ty<'a> {
         match ty.head {
-            Head::Parameter(name) => solutions.iter().find(|(own, _)| *own == name).map_or(Ty::UNKNOWN, |found| found.1),
+            Head::Parameter(name) => {
+                solutions.iter().find(|(own, _)| *own == name).map_or(Ty::UNKNOWN, |found| found.1)
+            }
             _ if ty.arguments.is_empty() => ty,
-            head => Ty { head, arguments: self.build.each(ty.arguments.iter().map(|&it| self.substitute(it, solutions))) },
+            head => {
+                Ty { head, arguments: self.build.each(ty.arguments.iter().map(|&it| self.substitute(it, solutions))) }
+            }
         }
     }
 
@@ -165,7 +169,9 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
     pub(super) fn type_of(&self, written: &Type<'a>, generics: &[Name]) -> Ty<'a> {
         let all = |types: &[Type<'a>]| types.iter().map(|ty| self.type_of(ty, generics)).collect::<Vec<_>>();
         match written.kind {
-            TypeKind::Named(name, _) if generics.iter().any(|own| own.text == name.text) => Ty::plain(Head::Parameter(name.text)),
+            TypeKind::Named(name, _) if generics.iter().any(|own| own.text == name.text) => {
+                Ty::plain(Head::Parameter(name.text))
+            }
             TypeKind::Named(name, arguments) => {
                 self.make(self.find_helper(name.text).map_or(Head::Built(name.text), Head::Declared), &all(arguments))
             }

@@ -25,7 +25,11 @@ impl<'a> Value<'a> {
     /// Without what makes a literal a `Float`, for where one is expected anyway.
     pub fn bare(&self) -> Expr<'a> {
         match self.expr.kind {
-            ExprKind::Method(Name { text: "to_float", .. }, [literal]) if literal.span == self.span() && is_number(literal) => *literal,
+            ExprKind::Method(Name { text: "to_float", .. }, [literal])
+                if literal.span == self.span() && is_number(literal) =>
+            {
+                *literal
+            }
             _ => self.expr,
         }
     }
@@ -76,7 +80,9 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
             Kind::Whole => Value::new(self.build.number(text, span), Ty::INT),
             Kind::Fraction => self.float(text, span),
             Kind::Text => Value::new(self.build.string(text, span), Ty::STRING),
-            Kind::Word if matches!(text, "true" | "false") => Value::new(self.build.boolean(text == "true", span), Ty::BOOL),
+            Kind::Word if matches!(text, "true" | "false") => {
+                Value::new(self.build.boolean(text == "true", span), Ty::BOOL)
+            }
             _ => return None,
         };
         self.bump();
@@ -134,7 +140,10 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
     }
 
     pub fn list(&self, items: &[Value<'a>], span: Span) -> Value<'a> {
-        let exprs = items.iter().enumerate().map(|(index, item)| if index == 0 { item.expr } else { self.fitted(*item, items[0].ty) });
+        let exprs = items
+            .iter()
+            .enumerate()
+            .map(|(index, item)| if index == 0 { item.expr } else { self.fitted(*item, items[0].ty) });
         let merged = self.merged(self.build.list(&exprs.collect::<Vec<_>>(), span), items);
         Value { ty: self.built("List", &[if items.is_empty() { Ty::UNKNOWN } else { merged.ty }]), ..merged }
     }
@@ -143,9 +152,17 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
         Value { expr: self.build.field(owner.expr, name, span), ty: self.field_type(owner.ty, name.text), ..owner }
     }
 
-    pub fn branches(&self, condition: Value<'a>, then: Value<'a>, otherwise: Option<Value<'a>>, span: Span) -> Value<'a> {
+    pub fn branches(
+        &self,
+        condition: Value<'a>,
+        then: Value<'a>,
+        otherwise: Option<Value<'a>>,
+        span: Span,
+    ) -> Value<'a> {
         match otherwise {
-            Some(last) => self.merged(self.build.conditional(condition.expr, then.expr, Some(last.expr), span), &[then, last]),
+            Some(last) => {
+                self.merged(self.build.conditional(condition.expr, then.expr, Some(last.expr), span), &[then, last])
+            }
             None => Value::new(self.build.conditional(condition.expr, self.voided(then), None, span), Ty::UNIT),
         }
     }
@@ -182,13 +199,21 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
         let (build, span) = (self.build, expr.span);
         let branch = |expr: &Expr<'a>| self.as_expression(self.without_value(*expr), expr.span);
         Statement::Expr(match expr.kind {
-            ExprKind::Block([earlier @ .., Statement::Expr(last)]) => build.block(&[earlier, &[self.without_value(*last)]].concat(), span),
-            ExprKind::If(condition, then, otherwise) => build.conditional(*condition, branch(then), otherwise.map(branch), span),
-            ExprKind::Match(subject, arms) => {
-                build.choice(*subject, build.each(arms.iter().map(|arm| Arm { value: branch(&arm.value), ..*arm })), span)
+            ExprKind::Block([earlier @ .., Statement::Expr(last)]) => {
+                build.block(&[earlier, &[self.without_value(*last)]].concat(), span)
             }
+            ExprKind::If(condition, then, otherwise) => {
+                build.conditional(*condition, branch(then), otherwise.map(branch), span)
+            }
+            ExprKind::Match(subject, arms) => build.choice(
+                *subject,
+                build.each(arms.iter().map(|arm| Arm { value: branch(&arm.value), ..*arm })),
+                span,
+            ),
             ExprKind::Block(_) | ExprKind::Tuple([]) | ExprKind::Assign(..) | ExprKind::Assert(..) => expr,
-            ExprKind::For(..) | ExprKind::While(..) | ExprKind::Return(_) | ExprKind::Break | ExprKind::Continue => expr,
+            ExprKind::For(..) | ExprKind::While(..) | ExprKind::Return(_) | ExprKind::Break | ExprKind::Continue => {
+                expr
+            }
             _ => return build.ignore(expr),
         })
     }

@@ -37,7 +37,10 @@ impl<'a> Reader<'a, Mvl<'a>> {
                     "fuzz" => CheckKind::Fuzz,
                     _ => CheckKind::Property,
                 };
-                Check { parameters: build.all(&self.state.generated), ..build.check(kind, name, Some(build.as_body(body))) }
+                Check {
+                    parameters: build.all(&self.state.generated),
+                    ..build.check(kind, name, Some(build.as_body(body)))
+                }
             }
         };
         self.emit(ItemKind::Check(build.one(check)), self.since(start));
@@ -51,7 +54,11 @@ impl<'a> Reader<'a, Mvl<'a>> {
             return if result == Ty::BOOL { self.asserted(body.expr) } else { self.voided(body) };
         }
         let closure = build.closure(&[], Some(self.written(result, span)), body.expr, span);
-        build.assert(self.library("is_ok", &[Value::new(build.apply(closure, &[], span), result)], span).expr, None, span)
+        build.assert(
+            self.library("is_ok", &[Value::new(build.apply(closure, &[], span), result)], span).expr,
+            None,
+            span,
+        )
     }
 
     /// Asserts a block's value where it is written, so that a failure shows its parts.
@@ -96,7 +103,8 @@ impl<'a> Reader<'a, Mvl<'a>> {
         let start = self.at;
         self.bump();
         let found = self.skip_until(|reader| reader.is_at("forall") || reader.is_at("}"));
-        let place = (found.is_ok() && self.is_at("forall") && self.previous().is_any(&["{", ";", "}"])).then_some(self.at);
+        let place =
+            (found.is_ok() && self.is_at("forall") && self.previous().is_any(&["{", ";", "}"])).then_some(self.at);
         self.at = start;
         place
     }
@@ -104,13 +112,17 @@ impl<'a> Reader<'a, Mvl<'a>> {
     /// `forall |a: Int| { ... }`, whose parameters become the property's.
     pub(super) fn for_all(&mut self) -> Parsed<Value<'a>> {
         let (is_placed, keyword) = (self.state.forall_at == Some(self.at), self.bump());
-        let head = |reader: &mut Self| reader.expect("|").and_then(|_| reader.separated("|", Self::generated_parameter));
+        let head =
+            |reader: &mut Self| reader.expect("|").and_then(|_| reader.separated("|", Self::generated_parameter));
         let (_, body) = self.under(head, |reader| {
             reader.state.forall_at = reader.last_forall();
             reader.expression()
         })?;
         if !is_placed || !(self.is_at("}") || self.is_at(";") && self.ahead(1).is("}")) {
-            return Err(with_help(unsupported(keyword.span, "`forall` here"), "it must end the body of a `property fn`"));
+            return Err(with_help(
+                unsupported(keyword.span, "`forall` here"),
+                "it must end the body of a `property fn`",
+            ));
         }
         Ok(body)
     }
@@ -127,7 +139,8 @@ impl<'a> Reader<'a, Mvl<'a>> {
         let mut condition = build.within(self.library("len", &[it], span).expr, low.expr, high.expr, span);
         if ty == Ty::STRING {
             let pattern = Value::new(build.string(r"[\x00-\x7F]*", span), ty);
-            condition = build.binary(Operator::And, self.library("matches", &[it, pattern], span).expr, condition, span);
+            condition =
+                build.binary(Operator::And, self.library("matches", &[it, pattern], span).expr, condition, span);
         }
         let written = build.refined(self.written(ty, span), condition);
         self.state.generated.push(Parameter { name: Name { text, span }, ty: written, mutable: false });

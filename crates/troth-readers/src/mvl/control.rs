@@ -69,7 +69,11 @@ impl<'a> Reader<'a, Mvl<'a>> {
         let place = self.expression()?;
         let Some(value) = self.after("=", Self::expression)? else { return Ok(place) };
         if !self.change(&place.expr) {
-            return Err(Diagnostic::error("not-assignable", place.span(), "only a variable or one of its fields can change"));
+            return Err(Diagnostic::error(
+                "not-assignable",
+                place.span(),
+                "only a variable or one of its fields can change",
+            ));
         }
         Ok(Value::new(self.build.assign(place.expr, self.fitted(value, place.ty), self.since(start)), Ty::UNIT))
     }
@@ -90,7 +94,10 @@ impl<'a> Reader<'a, Mvl<'a>> {
     pub(super) fn conditional(&mut self) -> Parsed<Value<'a>> {
         let start = self.bump().span;
         let otherwise = |reader: &mut Self| {
-            reader.after("else", |reader| if reader.is_at("if") { reader.nested(Self::conditional) } else { reader.block() })
+            reader.after(
+                "else",
+                |reader| if reader.is_at("if") { reader.nested(Self::conditional) } else { reader.block() },
+            )
         };
         if !self.eat("let") {
             let (condition, then) = (self.expression()?, self.block()?);

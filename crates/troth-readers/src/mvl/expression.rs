@@ -71,7 +71,9 @@ impl<'a> Reader<'a, Mvl<'a>> {
                 let (ty, name) = (self.ty()?, Name { text: "value", span: start });
                 let binding = build.binding(false, name, Some(self.written(ty, self.since(start))), value.expr);
                 Value::new(build.preceded(&[binding], build.name(name.text, self.since(start))), ty)
-            } else if self.base(value.ty).head == Head::Function && let Some(arguments) = self.arguments()? {
+            } else if self.base(value.ty).head == Head::Function
+                && let Some(arguments) = self.arguments()?
+            {
                 self.apply(value, &arguments, self.since(start))
             } else {
                 return Ok(value);
@@ -136,7 +138,8 @@ impl<'a> Reader<'a, Mvl<'a>> {
             let items = self.separated("}", Self::expression)?;
             return Ok(self.library("to_set", &[self.list(&items, self.since(start))], self.since(start)));
         }
-        let entry = |reader: &mut Self| Ok((reader.expression()?, reader.expect(":").and_then(|_| reader.expression())?));
+        let entry =
+            |reader: &mut Self| Ok((reader.expression()?, reader.expect(":").and_then(|_| reader.expression())?));
         let entries = self.separated("}", entry)?;
         let kind = ExprKind::Map(build.each(entries.iter().map(|(key, value)| (key.expr, value.expr))));
         let ty = self.built("Map", &entries.first().map_or([Ty::UNKNOWN; 2], |(key, value)| [key.ty, value.ty]));
@@ -165,7 +168,10 @@ impl<'a> Reader<'a, Mvl<'a>> {
         // Troth does not check a refinement of a closure's result.
         let written = result.map(|ty| self.written(self.base(ty), start));
         let body = if result == Some(Ty::UNIT) { self.voided(body) } else { body.expr };
-        Ok(Value::new(self.build.closure(&parameters, written, body, self.since(start)), self.make(Head::Function, &types)))
+        Ok(Value::new(
+            self.build.closure(&parameters, written, body, self.since(start)),
+            self.make(Head::Function, &types),
+        ))
     }
 
     /// `forall i in [0..7]. condition`, which includes both ends.
@@ -212,7 +218,8 @@ impl<'a> Reader<'a, Mvl<'a>> {
     fn unqualified(&mut self, name: Name<'a>) -> Parsed<Value<'a>> {
         if self.find(name.text).is_none() {
             let has_case = |id: &SymbolId| matches!(self.meaning(*id), Meaning::Enum(cases) if cases.iter().any(|it| it.name == name.text));
-            let is_own = name.text.starts_with(char::is_uppercase) && !matches!(name.text, "Some" | "None" | "Ok" | "Err");
+            let is_own =
+                name.text.starts_with(char::is_uppercase) && !matches!(name.text, "Some" | "None" | "Ok" | "Err");
             if let Some(owner) = is_own.then(|| self.visible().into_iter().find(has_case)).flatten() {
                 return self.variant_value(owner, name, name.span);
             }

@@ -43,7 +43,9 @@ impl<'a> Reader<'a, Mvl<'a>> {
             "Unit" | "Never" => return Ok(Ty::UNIT),
             "Box" if arguments.len() == 1 => return Ok(arguments[0]),
             "UByte" => Head::Declared(self.helper("Byte")),
-            "Int" | "Float" | "Bool" | "String" | "List" | "Map" | "Set" | "Option" | "Result" => Head::Built(name.text),
+            "Int" | "Float" | "Bool" | "String" | "List" | "Map" | "Set" | "Option" | "Result" => {
+                Head::Built(name.text)
+            }
             "Array" | "Ptr" | "FuzzInput" => return Err(unsupported(name.span, format_args!("`{}` here", name.text))),
             text if self.find(text).is_none() => {
                 return Err(Diagnostic::error("unknown-type", name.span, format!("there is no type `{text}`")));
@@ -70,7 +72,8 @@ impl<'a> Reader<'a, Mvl<'a>> {
     }
 
     pub(super) fn effects(&mut self) -> Parsed<()> {
-        let effect = |reader: &mut Self| reader.word().and_then(|_| if reader.is_at("(") { reader.skip() } else { Ok(()) });
+        let effect =
+            |reader: &mut Self| reader.word().and_then(|_| if reader.is_at("(") { reader.skip() } else { Ok(()) });
         self.after("!", |reader| reader.joined("+", effect)).map(drop)
     }
 
@@ -138,7 +141,10 @@ impl<'a> Reader<'a, Mvl<'a>> {
         };
         let (parts, values): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
         let variant = self.build.plain_variant(Name { text: self.build.identifier(name.text), ..name });
-        Ok((Case { name: name.text, parts: self.build.all(&parts) }, Variant { values: self.build.all(&values), ..variant }))
+        Ok((
+            Case { name: name.text, parts: self.build.all(&parts) },
+            Variant { values: self.build.all(&values), ..variant },
+        ))
     }
 
     pub(super) fn constant(&mut self, start: Span) -> Parsed<()> {
@@ -160,7 +166,8 @@ impl<'a> Reader<'a, Mvl<'a>> {
             return Ok(None);
         }
         let inside = (2..).map(|count| self.ahead(count)).take_while(|token| !token.is("::") && self.ahead(1).is("["));
-        let names = inside.filter(|token| token.kind == Kind::Word && token.text.len() == 1 && self.find(token.text).is_none());
+        let names =
+            inside.filter(|token| token.kind == Kind::Word && token.text.len() == 1 && self.find(token.text).is_none());
         self.generics = self.build.each(names.map(|token| token.text));
         let ty = self.ty()?;
         self.expect("::")?;
@@ -189,7 +196,8 @@ impl<'a> Reader<'a, Mvl<'a>> {
         self.word()?;
         self.type_parameters()?;
         self.expect("(")?;
-        let (types, parameters): (Vec<_>, Vec<_>) = self.separated(")", |reader| reader.parameter(receiver))?.into_iter().unzip();
+        let (types, parameters): (Vec<_>, Vec<_>) =
+            self.separated(")", |reader| reader.parameter(receiver))?.into_iter().unzip();
         self.expect("->")?;
         let (result, written) = self.refined_type(None)?;
         self.effects()?;

@@ -68,7 +68,8 @@ impl<'a> Reader<'a, Mvl<'a>> {
             ("clone", _) if arguments.len() == 1 => Ok(receiver),
             (_, Some(shared)) => Ok(self.library(shared, arguments, span)),
             _ if !is_known => {
-                let mut error = Diagnostic::error("type-needed", receiver.span(), "the type of this value is not known");
+                let mut error =
+                    Diagnostic::error("type-needed", receiver.span(), "the type of this value is not known");
                 error.help("give it a name and a type with `let` first");
                 Err(error)
             }
@@ -81,20 +82,36 @@ impl<'a> Reader<'a, Mvl<'a>> {
     }
 
     /// `Map::new()` and the like.
-    pub(super) fn associated(&mut self, owner: Name<'a>, name: Name<'a>, arguments: Option<&[Value<'a>]>, span: Span) -> Parsed<Value<'a>> {
+    pub(super) fn associated(
+        &mut self,
+        owner: Name<'a>,
+        name: Name<'a>,
+        arguments: Option<&[Value<'a>]>,
+        span: Span,
+    ) -> Parsed<Value<'a>> {
         let helper = self.find_helper(&format!("{}_{}", owner.text.to_lowercase(), name.text));
         match (owner.text, name.text, arguments, helper) {
             ("Option" | "Result", ..) => self.built_in(name, arguments, span),
             ("Box", "new", Some(&[inside]), _) => Ok(inside),
             ("List", "new", Some([]), _) => Ok(self.list(&[], span)),
             ("Set", "new", Some([]), _) => Ok(self.library("to_set", &[self.list(&[], span)], span)),
-            ("Map", "new", Some([]), _) => Ok(Value::new(Expr { kind: ExprKind::Map(&[]), span }, self.built("Map", &[Ty::UNKNOWN; 2]))),
+            ("Map", "new", Some([]), _) => {
+                Ok(Value::new(Expr { kind: ExprKind::Map(&[]), span }, self.built("Map", &[Ty::UNKNOWN; 2])))
+            }
             (_, _, Some(arguments), Some(helper)) => self.call(helper, arguments, span),
-            _ => Err(self.unknown(Name { text: &format!("{}::{}", owner.text, name.text), span: owner.span.to(name.span) })),
+            _ => {
+                Err(self
+                    .unknown(Name { text: &format!("{}::{}", owner.text, name.text), span: owner.span.to(name.span) }))
+            }
         }
     }
 
-    pub(super) fn built_in(&mut self, name: Name<'a>, arguments: Option<&[Value<'a>]>, span: Span) -> Parsed<Value<'a>> {
+    pub(super) fn built_in(
+        &mut self,
+        name: Name<'a>,
+        arguments: Option<&[Value<'a>]>,
+        span: Span,
+    ) -> Parsed<Value<'a>> {
         let build = self.build;
         let assertion = |condition: Value<'a>| Value::new(build.assert(condition.expr, None, span), Ty::UNIT);
         let method = ["int_", "float_", "byte_", "bool_"].iter().find_map(|kind| name.text.strip_prefix(kind));
@@ -106,20 +123,35 @@ impl<'a> Reader<'a, Mvl<'a>> {
             ("assert", Some(&[condition])) => assertion(condition),
             ("assert_eq", Some(&[left, right])) => assertion(self.operated(Operator::Equal, left, right, span)),
             ("assert_ne", Some(&[left, right])) => assertion(self.operated(Operator::NotEqual, left, right, span)),
-            ("panic", Some(&[message])) => Value::new(build.call(self.reserve("fail"), &[message.expr], span), Ty::NEVER),
+            ("panic", Some(&[message])) => {
+                Value::new(build.call(self.reserve("fail"), &[message.expr], span), Ty::NEVER)
+            }
             ("print" | "println" | "eprint" | "eprintln", Some(&[text])) => self.printed(text, span),
             ("consume", Some(&[value])) => value,
             ("old", Some(&[value])) if !self.locals.iter().any(|local| local.is_variable) => value,
-            ("old", Some(_)) => return Err(crate::kit::unsupported(span, "`old` in a function with a `ref` parameter")),
+            ("old", Some(_)) => {
+                return Err(crate::kit::unsupported(span, "`old` in a function with a `ref` parameter"));
+            }
             ("range", Some(bounds @ [_, _])) => self.range(bounds[0], bounds[1], span),
-            ("len" | "abs" | "min" | "max" | "is_zero", Some(arguments @ [_, ..])) => self.method(name, arguments, span)?,
-            (_, Some(arguments @ [_, ..])) if let Some(text) = method => self.method(Name { text, ..name }, arguments, span)?,
+            ("len" | "abs" | "min" | "max" | "is_zero", Some(arguments @ [_, ..])) => {
+                self.method(name, arguments, span)?
+            }
+            (_, Some(arguments @ [_, ..])) if let Some(text) = method => {
+                self.method(Name { text, ..name }, arguments, span)?
+            }
             _ => return Err(self.unknown(name)),
         })
     }
 
     /// A variant of `Option` or `Result`.
-    fn wrapped(&mut self, name: Name<'a>, owner: &'a str, types: &[Ty<'a>], values: &[Expr<'a>], span: Span) -> Value<'a> {
+    fn wrapped(
+        &mut self,
+        name: Name<'a>,
+        owner: &'a str,
+        types: &[Ty<'a>],
+        values: &[Expr<'a>],
+        span: Span,
+    ) -> Value<'a> {
         let expr = match values {
             _ if self.state.hides_variants => self.build.variant(self.reserve(owner), name, values, span),
             [] => self.build.name(name.text, span),

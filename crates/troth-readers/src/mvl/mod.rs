@@ -81,7 +81,8 @@ impl<'a> Reader<'a, Mvl<'a>> {
     fn starts_item(&self) -> bool {
         let token = self.token();
         let is_named = self.ahead(1).kind == Kind::Word;
-        token.is("extern") || is_named && (token.is("fn") || [&CHECKS[..], &MODIFIERS, &ITEMS].iter().any(|words| token.is_any(words)))
+        token.is("extern")
+            || is_named && (token.is("fn") || [&CHECKS[..], &MODIFIERS, &ITEMS].iter().any(|words| token.is_any(words)))
     }
 
     fn outline_item(&mut self, loader: &mut Loader<'a, '_>) -> Parsed<()> {
@@ -112,7 +113,9 @@ impl<'a> Reader<'a, Mvl<'a>> {
             _ if modifiers.contains(&"builtin") => {
                 self.declare_broken(name.text, unsupported(name.span, format_args!("the built-in `{}`", name.text)));
             }
-            _ if modifiers.iter().any(|word| CHECKS.contains(word)) => _ = self.declare(Name { text: "", ..name }, false, Some(start)),
+            _ if modifiers.iter().any(|word| CHECKS.contains(word)) => {
+                _ = self.declare(Name { text: "", ..name }, false, Some(start))
+            }
             _ => _ = self.declare(name, is_public, Some(start)),
         }
         Ok(())
@@ -167,7 +170,9 @@ impl<'a> Reader<'a, Mvl<'a>> {
         self.eat(";");
         let parts: Vec<_> = path.iter().map(|part| part.text).collect();
         let is_standard = |name: &str| STANDARD.contains(&name);
-        if parts[0] == "std" && parts.get(1).map_or(names.iter().all(|name| is_standard(name.text)), |name| is_standard(name)) {
+        if parts[0] == "std"
+            && parts.get(1).map_or(names.iter().all(|name| is_standard(name.text)), |name| is_standard(name))
+        {
             return Ok(());
         }
         let name = Name { text: self.build.text(parts.join(".")), span: self.since(start) };
@@ -180,7 +185,11 @@ impl<'a> Reader<'a, Mvl<'a>> {
             }
             Err(error) => {
                 let outside = unsupported(name.span, format_args!("`{}`", name.text));
-                let error = if parts[0] == "std" { with_help(outside, "only the pure core of MVL's library is") } else { error };
+                let error = if parts[0] == "std" {
+                    with_help(outside, "only the pure core of MVL's library is")
+                } else {
+                    error
+                };
                 self.declare_missing(names.iter().map(|name| name.text), &error);
             }
         }

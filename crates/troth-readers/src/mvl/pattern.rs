@@ -32,7 +32,9 @@ impl<'a> Reader<'a, Mvl<'a>> {
         let name = member.unwrap_or(first);
         let owner = match self.find(first.text).map(|id| (id, self.meaning(id))) {
             _ if member.is_none() && !self.is_at("{") => ty,
-            Some((id, _)) if ty.head != Head::Declared(id) => self.resolve(first).map(|id| self.base(Ty::plain(Head::Declared(id))))?,
+            Some((id, _)) if ty.head != Head::Declared(id) => {
+                self.resolve(first).map(|id| self.base(Ty::plain(Head::Declared(id))))?
+            }
             _ => ty,
         };
         if member.is_some() && self.find(first.text).is_none() && !matches!(first.text, "Option" | "Result") {
@@ -53,7 +55,9 @@ impl<'a> Reader<'a, Mvl<'a>> {
                 Ok(build.variant_pattern(None, name, &values.unwrap_or_default(), self.since(start)))
             }
             _ => Ok(match self.find(name.text).filter(|&id| matches!(self.meaning(id), Meaning::Constant(_))) {
-                Some(id) if name.text.starts_with(char::is_uppercase) => build.binder(Name { text: self.spell(id), ..name }),
+                Some(id) if name.text.starts_with(char::is_uppercase) => {
+                    build.binder(Name { text: self.spell(id), ..name })
+                }
                 _ => build.binder(self.bind(name, ty).name),
             }),
         }
@@ -66,7 +70,8 @@ impl<'a> Reader<'a, Mvl<'a>> {
             self.separated(")", |reader| reader.pattern(types.next().unwrap_or(Ty::UNKNOWN)))?
         } else if self.eat("{") {
             let part = |field: &str| case.parts.iter().find(|part| part.0 == field);
-            let fields = self.field_patterns(|reader, field| part(field).map_or(Ty::UNKNOWN, |part| reader.within(owner, part.1)))?;
+            let fields = self
+                .field_patterns(|reader, field| part(field).map_or(Ty::UNKNOWN, |part| reader.within(owner, part.1)))?;
             if let Some((unknown, _)) = fields.iter().find(|(field, _)| part(field.text).is_none()) {
                 return Err(self.unknown(*unknown));
             }

@@ -36,7 +36,8 @@ impl<'a> Reader<'a, Nano<'a>> {
         let mutable = is_mutable || names.iter().any(|name| self.is_changed(name.span));
         let shares = value.shares | self.new_storage(ty);
         let binders = build.each(names.iter().enumerate().map(|(index, &name)| {
-            let own = self.sharing(Value { ty: if parts.is_some() { ty.argument(index) } else { ty }, ..value }, shares);
+            let own =
+                self.sharing(Value { ty: if parts.is_some() { ty.argument(index) } else { ty }, ..value }, shares);
             let local = self.bind(name, own.ty);
             (local.is_variable, local.shares) = (mutable, own.shares);
             build.binder(local.name)
@@ -90,8 +91,18 @@ impl<'a> Reader<'a, Nano<'a>> {
                 local.missed = None;
                 Value::new(self.build.name(local.name.text, name.span), local.ty)
             }
-            None if let id = self.resolve(name)? && matches!(self.meaning(id), Meaning::Variable(_)) => self.global_value(id, name.span)?,
-            _ => return Err(Diagnostic::error("not-assignable", name.span, format!("`{}` is not declared with `let mut`", name.text))),
+            None if let id = self.resolve(name)?
+                && matches!(self.meaning(id), Meaning::Variable(_)) =>
+            {
+                self.global_value(id, name.span)?
+            }
+            _ => {
+                return Err(Diagnostic::error(
+                    "not-assignable",
+                    name.span,
+                    format!("`{}` is not declared with `let mut`", name.text),
+                ));
+            }
         };
         self.change(&place.expr);
         self.store(&place.expr, value, span);
@@ -113,7 +124,11 @@ impl<'a> Reader<'a, Nano<'a>> {
 
     pub(super) fn conditional(&mut self) -> Parsed<Value<'a>> {
         let (start, condition, then) = (self.bump().span, self.expression()?, self.block()?);
-        let otherwise = self.after("else", |reader| if reader.is_at("if") { reader.nested(Self::conditional) } else { reader.block() })?;
+        let otherwise =
+            self.after(
+                "else",
+                |reader| if reader.is_at("if") { reader.nested(Self::conditional) } else { reader.block() },
+            )?;
         let otherwise = otherwise.filter(|last| !matches!(last.expr.kind, ExprKind::Block([])));
         Ok(self.branches(condition, then, otherwise, self.since(start)))
     }
@@ -138,7 +153,8 @@ impl<'a> Reader<'a, Nano<'a>> {
     }
 
     fn for_loop(&mut self) -> Parsed<Value<'a>> {
-        let (build, start, name, _, items) = (self.build, self.bump().span, self.word()?, self.expect("in")?, self.expression()?);
+        let (build, start, name, _, items) =
+            (self.build, self.bump().span, self.word()?, self.expect("in")?, self.expression()?);
         let item = self.sharing(Value { ty: items.ty.argument(0), ..items }, items.shares);
         let (name, body) = self.scoped(|reader| {
             // The loop itself goes on reading the array.
@@ -170,7 +186,10 @@ impl<'a> Reader<'a, Nano<'a>> {
         let (mut given, mut count) = (self.state.returned.split_off(earlier), 0);
         let expr = without_returns(self.build, whole.expr, &mut count);
         if count < given.len() {
-            return Err(unsupported(whole.span(), "a `return` from the middle of an arm, in a `match` that is a value,"));
+            return Err(unsupported(
+                whole.span(),
+                "a `return` from the middle of an arm, in a `match` that is a value,",
+            ));
         }
         given.extend(Some(whole).filter(|whole| whole.ty != Ty::UNIT || given.is_empty()));
         Ok(self.merged(expr, &given))
@@ -222,7 +241,8 @@ impl<'a> Reader<'a, Nano<'a>> {
             return Ok(build.binder(name));
         }
         let (ty, binder) = (self.base(subject.ty), self.after("(", |reader| reader.separated(")", Self::word))?);
-        let (case, binder) = (self.case(ty, name)?, binder.and_then(|names| names.first().copied()).filter(|it| it.text != "_"));
+        let (case, binder) =
+            (self.case(ty, name)?, binder.and_then(|names| names.first().copied()).filter(|it| it.text != "_"));
         let mut values = vec![build.binder(Name { text: "_", ..name }); case.parts.len()];
         if let Some(binder) = binder {
             let parts = build.each(case.parts.iter().zip(0..).map(|(&(field, declared), index)| {
@@ -230,7 +250,8 @@ impl<'a> Reader<'a, Nano<'a>> {
                 let span = Span { end: binder.span.end + index, ..binder.span };
                 let span = if self.source().0.is_char_boundary(span.end as usize) { span } else { binder.span };
                 let part = self.sharing(Value { ty: self.within(ty, declared), ..subject }, subject.shares);
-                let (text, shares) = (self.unused(build.text(format!("{}_{field}", binder.text))), self.new_storage(part.ty));
+                let (text, shares) =
+                    (self.unused(build.text(format!("{}_{field}", binder.text))), self.new_storage(part.ty));
                 let local = self.bind_as(Name { text, span }, text, part.ty);
                 local.shares = part.shares | shares;
                 Local { written: field, ..*local }
@@ -248,12 +269,23 @@ impl<'a> Reader<'a, Nano<'a>> {
         let (ty, result) = (self.base(value.ty), self.state.result.unwrap_or(Ty::UNIT));
         let (ok, failed) = (self.case(ty, name("Ok"))?, self.case(ty, name("Err"))?);
         let (Head::Declared(outer), &[(_, inside)], [_]) = (result.head, ok.parts, failed.parts) else {
-            return Err(unsupported(span, "`?` here, where `Ok` and `Err` do not have one field each or no union is returned,"));
+            return Err(unsupported(
+                span,
+                "`?` here, where `Ok` and `Err` do not have one field each or no union is returned,",
+            ));
         };
         let (error, failed) = (Value::new(build.name("error", span), Ty::UNKNOWN), self.case(result, name("Err"))?);
         let leave = build.leave(Some(self.variant(outer, failed, &[error], span).expr), span);
-        let arm = |variant, binder, value| Arm { pattern: build.variant_pattern(None, name(variant), &[build.binder(name(binder))], span), guard: None, value };
-        let expr = build.choice(value.expr, &[arm("Ok", "value", build.name("value", span)), arm("Err", "error", leave)], span);
+        let arm = |variant, binder, value| Arm {
+            pattern: build.variant_pattern(None, name(variant), &[build.binder(name(binder))], span),
+            guard: None,
+            value,
+        };
+        let expr = build.choice(
+            value.expr,
+            &[arm("Ok", "value", build.name("value", span)), arm("Err", "error", leave)],
+            span,
+        );
         self.note_returned(value);
         Ok(self.sharing(Value::new(expr, self.within(ty, inside)), value.shares))
     }
@@ -263,11 +295,17 @@ impl<'a> Reader<'a, Nano<'a>> {
 fn without_returns<'a>(build: Build<'a>, expr: Expr<'a>, count: &mut usize) -> Expr<'a> {
     let mut branch = |expr: &Expr<'a>| without_returns(build, *expr, count);
     match expr.kind {
-        ExprKind::Block([earlier @ .., Statement::Expr(last)]) => build.block(&[earlier, &[Statement::Expr(branch(last))]].concat(), expr.span),
-        ExprKind::If(condition, then, Some(otherwise)) => build.conditional(*condition, branch(then), Some(branch(otherwise)), expr.span),
-        ExprKind::Match(subject, arms) => {
-            build.choice(*subject, build.each(arms.iter().map(|arm| Arm { value: branch(&arm.value), ..*arm })), expr.span)
+        ExprKind::Block([earlier @ .., Statement::Expr(last)]) => {
+            build.block(&[earlier, &[Statement::Expr(branch(last))]].concat(), expr.span)
         }
+        ExprKind::If(condition, then, Some(otherwise)) => {
+            build.conditional(*condition, branch(then), Some(branch(otherwise)), expr.span)
+        }
+        ExprKind::Match(subject, arms) => build.choice(
+            *subject,
+            build.each(arms.iter().map(|arm| Arm { value: branch(&arm.value), ..*arm })),
+            expr.span,
+        ),
         ExprKind::Return(Some(value)) => {
             *count += 1;
             *value

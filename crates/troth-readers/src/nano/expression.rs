@@ -39,9 +39,12 @@ impl<'a> Reader<'a, Nano<'a>> {
         if operator.is_arithmetic() && (left.ty.is("List") || right.ty.is("List")) {
             return self.item_by_item(operator, left, right, span);
         }
-        let is_safe_divisor = matches!(right.expr.kind, ExprKind::Whole(digits) if !digits.trim_matches('0').is_empty());
+        let is_safe_divisor =
+            matches!(right.expr.kind, ExprKind::Whole(digits) if !digits.trim_matches('0').is_empty());
         Ok(match operator.text {
-            _ if self.base(left.ty) != Ty::INT || self.base(right.ty) != Ty::INT => self.operation(operator, left, right, span),
+            _ if self.base(left.ty) != Ty::INT || self.base(right.ty) != Ty::INT => {
+                self.operation(operator, left, right, span)
+            }
             "+" => self.library("wrapping_add", &[left, right], span),
             "-" => self.library("wrapping_sub", &[left, right], span),
             "*" => self.library("wrapping_mul", &[left, right], span),
@@ -52,7 +55,13 @@ impl<'a> Reader<'a, Nano<'a>> {
     }
 
     /// Arithmetic on two arrays, or on an array and one number.
-    fn item_by_item(&mut self, operator: Token<'a>, left: Value<'a>, right: Value<'a>, span: Span) -> Parsed<Value<'a>> {
+    fn item_by_item(
+        &mut self,
+        operator: Token<'a>,
+        left: Value<'a>,
+        right: Value<'a>,
+        span: Span,
+    ) -> Parsed<Value<'a>> {
         let item = if left.ty.is("List") { left.ty.argument(0) } else { right.ty.argument(0) };
         let [a, b] = ["a", "b"].map(|text| Value::new(self.build.name(text, span), item));
         let body = self.nested(|reader| reader.binary(operator, a, b, span))?;
@@ -70,7 +79,9 @@ impl<'a> Reader<'a, Nano<'a>> {
         let zero = Value::new(self.build.whole(0, operator.span), Ty::INT);
         match operator.text {
             "not" => Ok(self.inverted(operand, span)),
-            "-" if self.base(operand.ty) == Ty::INT || operand.ty.is("List") => self.binary(operator, zero, operand, span),
+            "-" if self.base(operand.ty) == Ty::INT || operand.ty.is("List") => {
+                self.binary(operator, zero, operand, span)
+            }
             "-" => Ok(self.negated(operand, span)),
             _ => Err(Diagnostic::error("argument-count", span, format!("`{}` takes two operands", operator.text))),
         }
@@ -118,7 +129,9 @@ impl<'a> Reader<'a, Nano<'a>> {
             "{" if self.ahead(1).is("..") => self.structure_value(None, token.span),
             "f\"" => self.template(),
             "fn" => self.closure(),
-            word if OUTSIDE.contains(&word) && self.local(word).is_none() => Err(unsupported(token.span, format_args!("`{word}`"))),
+            word if OUTSIDE.contains(&word) && self.local(word).is_none() => {
+                Err(unsupported(token.span, format_args!("`{word}`")))
+            }
             _ => self.named(),
         }
     }
@@ -131,7 +144,11 @@ impl<'a> Reader<'a, Nano<'a>> {
             return match operands[..] {
                 [only] => self.unary(operator, only, span),
                 [left, right] if !operator.is("not") => self.binary(operator, left, right, span),
-                _ => Err(Diagnostic::error("argument-count", span, format!("`{}` cannot take {} operands", first.text, operands.len()))),
+                _ => Err(Diagnostic::error(
+                    "argument-count",
+                    span,
+                    format!("`{}` cannot take {} operands", first.text, operands.len()),
+                )),
             };
         }
         if self.is_at_callee() {
@@ -158,7 +175,9 @@ impl<'a> Reader<'a, Nano<'a>> {
             return false;
         }
         let mut symbol = self.find(token.text);
-        if let Some(&module) = self.state.namespaces.get(&(token.span.file, token.text)).filter(|_| next.is_any(&[".", "::"])) {
+        if let Some(&module) =
+            self.state.namespaces.get(&(token.span.file, token.text)).filter(|_| next.is_any(&[".", "::"]))
+        {
             (symbol, next) = (self.find_in(module, self.ahead(2).text), self.ahead(3));
         }
         let is_function = match (self.local(token.text), symbol.map(|id| self.meaning(id))) {
@@ -169,8 +188,15 @@ impl<'a> Reader<'a, Nano<'a>> {
         is_function && !next.is_any(&OPERATORS) && !next.is_any(&[",", ".", "|>", "?"])
     }
 
-    fn call_named(&mut self, name: Name<'a>, arguments: impl FnOnce(&mut Self) -> Parsed<Vec<Value<'a>>>, start: Span) -> Parsed<Value<'a>> {
-        if let Some(local) = self.local(name.text).filter(|local| matches!(local.ty.head, Head::Function | Head::Unknown)) {
+    fn call_named(
+        &mut self,
+        name: Name<'a>,
+        arguments: impl FnOnce(&mut Self) -> Parsed<Vec<Value<'a>>>,
+        start: Span,
+    ) -> Parsed<Value<'a>> {
+        if let Some(local) =
+            self.local(name.text).filter(|local| matches!(local.ty.head, Head::Function | Head::Unknown))
+        {
             let (callee, arguments) = (self.read(local, name.span)?, arguments(self)?);
             return Ok(self.call_value(callee, &arguments, self.since(start)));
         }
@@ -178,7 +204,10 @@ impl<'a> Reader<'a, Nano<'a>> {
         let qualified = is_qualified.then(|| self.path(name)).transpose()?;
         let arguments = arguments(self)?;
         let span = self.since(start);
-        if !is_qualified && self.find_named(name.text).is_none() && let Some(value) = self.built_in(name, &arguments, span)? {
+        if !is_qualified
+            && self.find_named(name.text).is_none()
+            && let Some(value) = self.built_in(name, &arguments, span)?
+        {
             return Ok(value);
         }
         let id = qualified.map_or_else(|| self.resolve(name), Ok)?;
@@ -199,7 +228,9 @@ impl<'a> Reader<'a, Nano<'a>> {
             Meaning::Alias(_) => {
                 let (_, member) = (self.expect(".")?, self.word()?);
                 let key = format!("{}.{}", self.symbol(id).name.text, member.text);
-                let constant = self.find_in(self.symbol(id).module, &key).ok_or_else(|| self.unknown(Name { text: &key, ..member }))?;
+                let constant = self
+                    .find_in(self.symbol(id).module, &key)
+                    .ok_or_else(|| self.unknown(Name { text: &key, ..member }))?;
                 self.value_of_symbol(constant, self.since(name.span))
             }
             _ => self.global_value(id, self.since(name.span)),
@@ -218,7 +249,8 @@ impl<'a> Reader<'a, Nano<'a>> {
         let Some(Head::Declared(id)) = id.map(Head::Declared).or(base.map(|base| base.ty.head)) else {
             return Err(Diagnostic::error("type-mismatch", start, "only a struct can be copied with a change"));
         };
-        let record = Value { shares: base.map_or(0, |base| base.shares), ..self.record(id, base, &fields, self.since(start)) };
+        let record =
+            Value { shares: base.map_or(0, |base| base.shares), ..self.record(id, base, &fields, self.since(start)) };
         Ok(self.composed(record, &fields.iter().map(|(_, value)| *value).collect::<Vec<_>>()))
     }
 
@@ -244,6 +276,9 @@ impl<'a> Reader<'a, Nano<'a>> {
                 }
             });
         }
-        Ok(Value::new(Expr { kind: ExprKind::Interpolation(self.build.all(&pieces)), span: self.since(start) }, Ty::STRING))
+        Ok(Value::new(
+            Expr { kind: ExprKind::Interpolation(self.build.all(&pieces)), span: self.since(start) },
+            Ty::STRING,
+        ))
     }
 }

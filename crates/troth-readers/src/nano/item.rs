@@ -80,7 +80,10 @@ impl<'a> Reader<'a, Nano<'a>> {
         let (cases, variants): (Vec<_>, Vec<_>) = (self.until("}", |reader| {
             let (name, (parts, fields)) = (reader.word()?, reader.field_declarations()?);
             let variant = build.plain_variant(Name { text: build.identifier(name.text), ..name });
-            Ok((Case { name: name.text, parts }, Variant { values: build.each(fields.iter().map(|it| it.ty)), ..variant }))
+            Ok((
+                Case { name: name.text, parts },
+                Variant { values: build.each(fields.iter().map(|it| it.ty)), ..variant },
+            ))
         })?)
         .into_iter()
         .unzip();
@@ -101,10 +104,18 @@ impl<'a> Reader<'a, Nano<'a>> {
         self.until("}", |reader| {
             let word = reader.word()?;
             if let Some(digits) = reader.after("=", |reader| reader.take(Kind::Whole, "a number"))? {
-                next = digits.text.parse().map_err(|_| Diagnostic::error("literal-out-of-range", digits.span, "this is too large"))?;
+                next = digits
+                    .text
+                    .parse()
+                    .map_err(|_| Diagnostic::error("literal-out-of-range", digits.span, "this is too large"))?;
             }
-            let (name, span) = (Name { text: build.text(format!("{}.{}", owner.text, word.text)), ..word }, reader.since(word.span));
-            let constant = Const { name: Name { text: build.identifier(name.text), ..name }, ty: None, value: build.whole(next, span) };
+            let (name, span) =
+                (Name { text: build.text(format!("{}.{}", owner.text, word.text)), ..word }, reader.since(word.span));
+            let constant = Const {
+                name: Name { text: build.identifier(name.text), ..name },
+                ty: None,
+                value: build.whole(next, span),
+            };
             next = next.wrapping_add(1);
             let symbol = reader.declare(name, true, None);
             symbol.meaning = Meaning::Constant(Ty::INT);
@@ -219,7 +230,8 @@ impl<'a> Reader<'a, Nano<'a>> {
             }
         };
         let globals = self.hidden_parameters(self.current, name.span).into_iter();
-        let copies: Vec<_> = globals.map(|(name, _)| build.binding(true, name, None, build.name(name.text, name.span))).collect();
+        let copies: Vec<_> =
+            globals.map(|(name, _)| build.binding(true, name, None, build.name(name.text, name.span))).collect();
         let check = build.check(CheckKind::Shadow, subject, Some(build.as_body(build.preceded(&copies, body))));
         self.emit(ItemKind::Check(build.one(check)), end.unwrap_or(start));
         Ok(())
@@ -241,6 +253,10 @@ impl<'a> Reader<'a, Nano<'a>> {
         let parameters: Vec<_> = parameters.iter().map(|parameter| (parameter.name, Some(parameter.ty))).collect();
         let expr = self.build.closure(&parameters, Some(self.written(result, start)), body, self.since(start));
         let captured = self.state.sharing.reads[first_read..].iter().filter(|(local, _)| *local < outer);
-        Ok(Value { expr, ty: self.make(Head::Function, &types), shares: captured.fold(0, |all, (_, shares)| all | shares) })
+        Ok(Value {
+            expr,
+            ty: self.make(Head::Function, &types),
+            shares: captured.fold(0, |all, (_, shares)| all | shares),
+        })
     }
 }

@@ -36,7 +36,8 @@ const SYNONYMS: [(&str, &str); 22] = [
 ];
 
 /// NanoLang has these under the same names.
-const SHARED: [&str; 13] = ["abs", "min", "max", "sqrt", "pow", "floor", "ceil", "round", "sin", "cos", "exp", "map", "filter"];
+const SHARED: [&str; 13] =
+    ["abs", "min", "max", "sqrt", "pow", "floor", "ceil", "round", "sin", "cos", "exp", "map", "filter"];
 
 impl<'a> Reader<'a, Nano<'a>> {
     /// `(array_push a x)` where its value is dropped, or goes back into `a`.
@@ -54,7 +55,11 @@ impl<'a> Reader<'a, Nano<'a>> {
     }
 
     fn misfit(&self, name: Name) -> troth_syntax::Diagnostic {
-        troth_syntax::Diagnostic::error("type-mismatch", name.span, format!("`{}` does not take these arguments", name.text))
+        troth_syntax::Diagnostic::error(
+            "type-mismatch",
+            name.span,
+            format!("`{}` does not take these arguments", name.text),
+        )
     }
 
     /// What a built-in is called here. Each `list_T_push` and the like is that of arrays.
@@ -71,7 +76,12 @@ impl<'a> Reader<'a, Nano<'a>> {
     }
 
     /// `None` if there is no such built-in.
-    pub(super) fn built_in(&mut self, name: Name<'a>, arguments: &[Value<'a>], span: Span) -> Parsed<Option<Value<'a>>> {
+    pub(super) fn built_in(
+        &mut self,
+        name: Name<'a>,
+        arguments: &[Value<'a>],
+        span: Span,
+    ) -> Parsed<Option<Value<'a>>> {
         let (build, usual) = (self.build, self.usual_name(name.text));
         let kind = arguments.first().map(|first| self.base(first.ty));
         Ok(Some(match (usual, arguments) {
@@ -87,16 +97,24 @@ impl<'a> Reader<'a, Nano<'a>> {
                 self.change_argument(arguments, 0, None, span)?;
                 statements.push(Statement::Expr(build.method(self.reserve("push"), &[place.expr, item.expr], span)));
                 let ty = self.join(items.ty, self.built("List", &[item.ty]));
-                Value { expr: build.preceded(&statements, Expr { span, ..place.expr }), ty, shares: items.shares | item.shares }
+                Value {
+                    expr: build.preceded(&statements, Expr { span, ..place.expr }),
+                    ty,
+                    shares: items.shares | item.shares,
+                }
             }
             ("[]", _) => self.list(&[], span),
-            ("map_new", []) => Value::new(Expr { kind: ExprKind::Map(&[]), span }, self.built("Map", &[Ty::UNKNOWN; 2])),
+            ("map_new", []) => {
+                Value::new(Expr { kind: ExprKind::Map(&[]), span }, self.built("Map", &[Ty::UNKNOWN; 2]))
+            }
             ("array_free" | "map_free", [_]) => Value::new(build.block(&[], span), Ty::UNIT),
             ("map_get", &[map, _]) => {
                 let found = self.library("get", arguments, span);
                 match self.base(map.ty.argument(1)) {
                     ty @ Ty::INT => self.library("unwrap_or", &[found, Value::new(build.whole(0, span), ty)], span),
-                    ty @ Ty::STRING => self.library("unwrap_or", &[found, Value::new(build.string("", span), ty)], span),
+                    ty @ Ty::STRING => {
+                        self.library("unwrap_or", &[found, Value::new(build.string("", span), ty)], span)
+                    }
                     _ => {
                         let value = self.library("unwrap", &[found], span);
                         self.sharing(value, map.shares)
@@ -119,12 +137,20 @@ impl<'a> Reader<'a, Nano<'a>> {
                 self.call(helper, &[value], span)?
             }
             ("sqrt" | "pow" | "floor" | "ceil" | "round" | "sin" | "cos" | "exp" | "ln", _) if name.text != "ln" => {
-                let float = |&it: &Value<'a>| if self.base(it.ty) == Ty::INT { self.library("to_float", &[it], it.span()) } else { it };
+                let float = |&it: &Value<'a>| {
+                    if self.base(it.ty) == Ty::INT { self.library("to_float", &[it], it.span()) } else { it }
+                };
                 let floats: Vec<_> = arguments.iter().map(float).collect();
                 self.library(usual, &floats, span)
             }
-            _ if usual != name.text && let Some(helper) = self.find_helper(usual) => self.call_function(helper, arguments, span)?,
-            _ if SHARED.contains(&name.text) || usual != name.text && self.library_signature(usual, arguments).is_some() => {
+            _ if usual != name.text
+                && let Some(helper) = self.find_helper(usual) =>
+            {
+                self.call_function(helper, arguments, span)?
+            }
+            _ if SHARED.contains(&name.text)
+                || usual != name.text && self.library_signature(usual, arguments).is_some() =>
+            {
                 let result = self.library(usual, arguments, span);
                 if usual == "fold" { self.composed(result, arguments) } else { self.derived(result, arguments) }
             }

@@ -17,13 +17,18 @@ use sharing::{Effects, Sharing};
 const LEXICON: Lexicon = Lexicon {
     comments: &["#", "//", "/*"],
     symbols: &["->", "=>", "==", "!=", "<=", ">=", "|>", "..", "::"],
-    quotes: &[Quote("\"", "\"", Quoted::Text), Quote("f\"", "\"", Quoted::Template), Quote("'", "'", Quoted::Character)],
+    quotes: &[
+        Quote("\"", "\"", Quoted::Text),
+        Quote("f\"", "\"", Quoted::Template),
+        Quote("'", "'", Quoted::Character),
+    ],
     has_signed_numbers: true,
 };
 
 const MODIFIERS: [&str; 3] = ["pub", "pure", "resource"];
 const ITEMS: [&str; 9] = ["let", "struct", "enum", "union", "shadow", "import", "from", "use", "module"];
-const OUTSIDE: [&str; 10] = ["extern", "unsafe", "opaque", "gpu", "par", "effect", "handle", "resume", "async", "await"];
+const OUTSIDE: [&str; 10] =
+    ["extern", "unsafe", "opaque", "gpu", "par", "effect", "handle", "resume", "async", "await"];
 
 #[derive(Default)]
 pub struct Nano<'a> {
@@ -84,7 +89,8 @@ impl<'a> Reader<'a, Nano<'a>> {
         let (start, mut outside) = (self.at, None);
         while self.token().is_any(&MODIFIERS) || self.token().is_any(&OUTSIDE) {
             let word = self.bump();
-            outside = outside.or(word.is_any(&OUTSIDE).then(|| unsupported(word.span, format_args!("`{}`", word.text))));
+            outside =
+                outside.or(word.is_any(&OUTSIDE).then(|| unsupported(word.span, format_args!("`{}`", word.text))));
         }
         if outside.is_none() && !self.starts_item() {
             return Err(self.expected("an item, such as `fn`, `struct` or `shadow`"));

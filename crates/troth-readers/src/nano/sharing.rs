@@ -87,7 +87,8 @@ impl<'a> Reader<'a, Nano<'a>> {
                 Head::Function | Head::Unknown => return vec![Ty::UNKNOWN],
                 Head::Declared(id) if !seen.contains(&id) => {
                     seen.push(id);
-                    let parts = self.cases(ty).iter().flat_map(|case| case.parts).chain(self.fields(ty).unwrap_or_default());
+                    let parts =
+                        self.cases(ty).iter().flat_map(|case| case.parts).chain(self.fields(ty).unwrap_or_default());
                     waiting.extend(parts.map(|part| part.1));
                 }
                 _ => {}
@@ -155,7 +156,10 @@ impl<'a> Reader<'a, Nano<'a>> {
             Meaning::Function(signature) => {
                 let effects = self.state.effects.get(&id).cloned().unwrap_or_default();
                 if signature.changes.contains(&true) || effects.spoils != 0 || !effects.globals.is_empty() {
-                    return Err(unsupported(span, "passing a function that changes an argument or uses a `mut` global"));
+                    return Err(unsupported(
+                        span,
+                        "passing a function that changes an argument or uses a `mut` global",
+                    ));
                 }
                 return Ok(Value { shares: effects.returns & GLOBAL, ..value });
             }
@@ -166,7 +170,11 @@ impl<'a> Reader<'a, Nano<'a>> {
     }
 
     /// Values that are worked out in order, and then used together.
-    pub(super) fn together<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<Vec<T>>, value: fn(&T) -> &Value<'a>) -> Parsed<Vec<T>> {
+    pub(super) fn together<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Parsed<Vec<T>>,
+        value: fn(&T) -> &Value<'a>,
+    ) -> Parsed<Vec<T>> {
         let first = self.state.sharing.changes.len();
         let all = read(self)?;
         for change in &self.state.sharing.changes[first..] {
@@ -250,13 +258,21 @@ impl<'a> Reader<'a, Nano<'a>> {
     }
 
     /// Accounts for a call that changes one of its arguments. A built-in changes only the outermost array.
-    pub(super) fn change_argument(&mut self, arguments: &[Value<'a>], index: usize, effects: Option<&Effects>, span: Span) -> Parsed<()> {
+    pub(super) fn change_argument(
+        &mut self,
+        arguments: &[Value<'a>],
+        index: usize,
+        effects: Option<&Effects>,
+        span: Span,
+    ) -> Parsed<()> {
         let (target, mut kinds) = (arguments[index], self.storage(arguments[index].ty));
         let items: Vec<_> = kinds.iter().flat_map(|kind| kind.arguments).flat_map(|item| self.storage(*item)).collect();
         kinds.truncate(if effects.is_some() { usize::MAX } else { 1 });
         let change = Change { shares: target.shares, kinds, span };
         let others = || arguments.iter().enumerate().filter(|(other, _)| *other != index).map(|(_, other)| *other);
-        if let Some(other) = others().find(|other| self.is_touched(other, &change) && !are_apart(&other.expr, &target.expr)) {
+        if let Some(other) =
+            others().find(|other| self.is_touched(other, &change) && !are_apart(&other.expr, &target.expr))
+        {
             return Err(shared_change(&self.source().0[other.span().range()], other.span(), span));
         }
         self.change_in_place(target, change, effects.is_none_or(|effects| effects.spoils & parameter_bit(index) == 0))?;
@@ -291,7 +307,11 @@ impl<'a> Reader<'a, Nano<'a>> {
         }
         let Some(effects) = effects else {
             let takes_out = matches!(signature.result.head, Head::Parameter(_));
-            return Ok(if takes_out { self.composed(result, &arguments[..1]) } else { self.derived(result, arguments) });
+            return Ok(if takes_out {
+                self.composed(result, &arguments[..1])
+            } else {
+                self.derived(result, arguments)
+            });
         };
         if !effects.globals.is_empty() {
             self.learn(|own| {
@@ -300,7 +320,8 @@ impl<'a> Reader<'a, Nano<'a>> {
             });
         }
         if effects.changes_global_storage {
-            let change = Change { shares: GLOBAL, kinds: globals.iter().flat_map(|(_, ty)| self.storage(*ty)).collect(), span };
+            let change =
+                Change { shares: GLOBAL, kinds: globals.iter().flat_map(|(_, ty)| self.storage(*ty)).collect(), span };
             if let Some(argument) = arguments.iter().find(|argument| self.is_touched(argument, &change)) {
                 return Err(shared_change(&self.source().0[argument.span().range()], argument.span(), span));
             }
@@ -343,7 +364,9 @@ impl<'a> Reader<'a, Nano<'a>> {
         let turn = |reader: &mut Self| {
             let outer = std::mem::take(&mut reader.state.sharing.jumps);
             let read = read(reader);
-            std::mem::replace(&mut reader.state.sharing.jumps, outer).into_iter().for_each(|jump| reader.miss_too(jump));
+            std::mem::replace(&mut reader.state.sharing.jumps, outer)
+                .into_iter()
+                .for_each(|jump| reader.miss_too(jump));
             read
         };
         let first = turn(self)?;

@@ -31,7 +31,8 @@ impl<'a> Reader<'a, Think<'a>> {
             }
             let (binding, previous) = self.held("previous_result", value);
             let asked = self.question(Some(previous))?;
-            value = Value::new(Expr { span: self.since(start), ..self.build.preceded(&[binding], asked.expr) }, asked.ty);
+            value =
+                Value::new(Expr { span: self.since(start), ..self.build.preceded(&[binding], asked.expr) }, asked.ty);
         }
         Ok(value)
     }
@@ -54,7 +55,8 @@ impl<'a> Reader<'a, Think<'a>> {
         let mut context = self.context("with")?;
         let withheld = self.context("without")?;
         context.retain(|(name, _)| withheld.iter().all(|(other, _)| other.text != name.text));
-        let context = input.map(|input| self.named(input)).into_iter().chain(context).chain(piped.map(|piped| self.named(piped)));
+        let context =
+            input.map(|input| self.named(input)).into_iter().chain(context).chain(piped.map(|piped| self.named(piped)));
         let context = build.each(context.map(|(name, value)| (name, value.expr)));
         self.reserve("think");
         let think = tree::Think { answer, prompt: self.coerced(prompt, Ty::STRING).expr, context };
@@ -88,7 +90,11 @@ impl<'a> Reader<'a, Think<'a>> {
         let values = self.after(word, |reader| {
             reader.expect("context")?;
             reader.expect(":")?;
-            if reader.eat("{") { reader.until("}", |it| it.nested(Self::unary)) } else { Ok(vec![reader.nested(Self::unary)?]) }
+            if reader.eat("{") {
+                reader.until("}", |it| it.nested(Self::unary))
+            } else {
+                Ok(vec![reader.nested(Self::unary)?])
+            }
         })?;
         Ok(values.into_iter().flatten().map(|value| self.named(value)).collect())
     }

@@ -16,27 +16,51 @@ impl<'a> Reader<'a, Think<'a>> {
         let start = self.span();
         let has_guard = self.is_at("guard") && self.ahead(1).is("{");
         self.at += if has_guard { 2 } else { 0 };
-        let guards = if has_guard { self.until("}", |reader| reader.grow().and_then(|()| reader.guard(answer)))? } else { Vec::new() };
+        let guards = if has_guard {
+            self.until("}", |reader| reader.grow().and_then(|()| reader.guard(answer)))?
+        } else {
+            Vec::new()
+        };
         let place = self.since(start);
         let (attempts, fallback) = self.after("on_fail", |reader| reader.on_fail(asked.ty))?.unwrap_or((1, None));
-        let Some(holds) = guards.into_iter().reduce(|all, next| self.operated(Operator::And, all, next, place)) else { return Ok(asked) };
+        let Some(holds) = guards.into_iter().reduce(|all, next| self.operated(Operator::And, all, next, place)) else {
+            return Ok(asked);
+        };
         let span = self.since(asked.span());
         let written = self.source().0[place.range()].split_whitespace().collect::<Vec<_>>().join(" ");
-        let fallback = fallback.unwrap_or_else(|| self.failure(build.text(format!("the reply does not pass `{written}`")), place));
+        let fallback =
+            fallback.unwrap_or_else(|| self.failure(build.text(format!("the reply does not pass `{written}`")), place));
         if attempts == 1 {
             let chosen = build.conditional(holds.expr, answer.expr, Some(fallback.expr), span);
             return Ok(Value::new(build.preceded(&[binding], chosen), asked.ty));
         }
         let found = Name { text: self.unused("found"), span };
         let (variable, some) = (build.name(found.text, span), Name { text: "Some", span });
-        let keep = [build.assign(variable, build.call(some.text, &[answer.expr], span), span), Expr { kind: ExprKind::Break, span }];
-        let attempt = build.preceded(&[binding], build.conditional(holds.expr, build.block(&keep.map(Statement::Expr), span), None, span));
+        let keep = [
+            build.assign(variable, build.call(some.text, &[answer.expr], span), span),
+            Expr { kind: ExprKind::Break, span },
+        ];
+        let attempt = build.preceded(
+            &[binding],
+            build.conditional(holds.expr, build.block(&keep.map(Statement::Expr), span), None, span),
+        );
         let times = build.binary(Operator::Range, build.whole(0, span), build.whole(attempts, span), span);
-        let repeat = ExprKind::For(build.one(build.binder(Name { text: "_", span })), build.one(times), build.one(attempt));
+        let repeat =
+            ExprKind::For(build.one(build.binder(Name { text: "_", span })), build.one(times), build.one(attempt));
         let ty = build.ty("Option", &[self.written(asked.ty, span)], span);
-        let statements = [build.binding(true, found, Some(ty), build.name("None", span)), Statement::Expr(Expr { kind: repeat, span })];
-        let kept = Arm { pattern: build.variant_pattern(None, some, &[build.binder(found)], span), guard: None, value: variable };
-        Ok(Value::new(build.preceded(&statements, build.choice(variable, &[kept, build.last_arm(fallback.expr)], span)), asked.ty))
+        let statements = [
+            build.binding(true, found, Some(ty), build.name("None", span)),
+            Statement::Expr(Expr { kind: repeat, span }),
+        ];
+        let kept = Arm {
+            pattern: build.variant_pattern(None, some, &[build.binder(found)], span),
+            guard: None,
+            value: variable,
+        };
+        Ok(Value::new(
+            build.preceded(&statements, build.choice(variable, &[kept, build.last_arm(fallback.expr)], span)),
+            asked.ty,
+        ))
     }
 
     /// `: retry(n) then fallback(value)`
@@ -44,7 +68,8 @@ impl<'a> Reader<'a, Think<'a>> {
         [":", "retry", "("].iter().try_for_each(|word| self.expect(word).map(drop))?;
         let count = self.take(Kind::Whole, "a number of attempts")?;
         let attempts = count.text.parse().ok().filter(|&attempts| attempts > 0);
-        let attempts = attempts.ok_or_else(|| Diagnostic::error("invalid-literal", count.span, "expected 1 or more attempts"))?;
+        let attempts =
+            attempts.ok_or_else(|| Diagnostic::error("invalid-literal", count.span, "expected 1 or more attempts"))?;
         self.expect(")")?;
         let fallback = self.after("then", |reader| {
             let (_, _, value) = (reader.expect("fallback")?, reader.expect("(")?, reader.value_as(ty)?);
@@ -57,7 +82,8 @@ impl<'a> Reader<'a, Think<'a>> {
         let (name, _) = (self.word()?, self.expect(":")?);
         let subject = match name.text {
             "passes" => {
-                let (function, span) = (self.word().and_then(|function| self.resolve(function))?, self.since(name.span));
+                let (function, span) =
+                    (self.word().and_then(|function| self.resolve(function))?, self.since(name.span));
                 return self.call(function, &[answer], span).map(|verdict| self.truthy(verdict));
             }
             "length" | "contains_none" => {
@@ -70,8 +96,12 @@ impl<'a> Reader<'a, Think<'a>> {
             _ if [Ty::INT, Ty::FLOAT].contains(&answer.ty) => answer,
             _ if self.field_type(answer.ty, name.text) != Ty::UNKNOWN => self.field(answer, name, name.span),
             _ => {
-                let error = Diagnostic::error("unknown-name", name.span, format!("there is no guard or field `{}`", name.text));
-                return Err(with_help(error, "the guards are `length`, `contains_none`, `passes`, and a range for a number"));
+                let error =
+                    Diagnostic::error("unknown-name", name.span, format!("there is no guard or field `{}`", name.text));
+                return Err(with_help(
+                    error,
+                    "the guards are `length`, `contains_none`, `passes`, and a range for a number",
+                ));
             }
         };
         let (low, _, high) = (self.nested(Self::unary)?, self.expect("..")?, self.nested(Self::unary)?);
@@ -111,7 +141,8 @@ impl<'a> Reader<'a, Think<'a>> {
                 if value.ty.is("Option") {
                     return Ok(self.library("unwrap_or", &[inner, text("null".into())], span));
                 }
-                pieces = vec![text("[".into()), self.library("join", &[inner, text(",".into())], span), text("]".into())];
+                pieces =
+                    vec![text("[".into()), self.library("join", &[inner, text(",".into())], span), text("]".into())];
             }
         }
         Ok(self.library("join", &[self.list(&pieces, span), text(String::new())], span))

@@ -7,10 +7,12 @@ mod statement;
 mod types;
 
 use troth_sema::Loader;
-use troth_syntax::tree::*;
 use troth_syntax::Span;
+use troth_syntax::tree::*;
 
-use crate::kit::{Format, Kind, Lexicon, Line, Meaning, Parsed, Part, Quote, Quoted, Reader, Script, SymbolId, Ty, Value, unsupported};
+use crate::kit::{
+    Format, Kind, Lexicon, Line, Meaning, Parsed, Part, Quote, Quoted, Reader, Script, SymbolId, Ty, Value, unsupported,
+};
 pub use snapshots::replies;
 
 const LEXICON: Lexicon = Lexicon {
@@ -52,8 +54,8 @@ impl<'a> Format<'a> for Think<'a> {
 
     fn item(reader: &mut Reader<'a, Self>) -> Parsed<()> {
         (reader.state.result, reader.state.is_uncertain) = (None, false);
-        let start = reader.span();
-        match reader.symbol(reader.current).name.text {
+        let (start, name) = (reader.span(), reader.symbol(reader.current).name.text);
+        match name {
             "" if reader.is_outlining => Ok(()),
             "" => reader.program(),
             _ if reader.bump().is("type") => reader.type_item(start),
@@ -84,7 +86,12 @@ impl<'a> Script<'a> for Think<'a> {
         }
     }
 
-    fn method(reader: &mut Reader<'a, Self>, name: Name<'a>, arguments: &[Value<'a>], span: Span) -> Parsed<Option<Value<'a>>> {
+    fn method(
+        reader: &mut Reader<'a, Self>,
+        name: Name<'a>,
+        arguments: &[Value<'a>],
+        span: Span,
+    ) -> Parsed<Option<Value<'a>>> {
         reader.confident_method(name, arguments, span)
     }
 }
@@ -134,7 +141,8 @@ impl<'a> Reader<'a, Think<'a>> {
         }
         self.state.result = Some(declared.unwrap_or(Ty::UNKNOWN));
         let body = self.block()?;
-        let ends_in_branch = matches!(body.expr.kind, ExprKind::Block([.., Statement::Expr(Expr { kind: ExprKind::If(..), .. })]));
+        let ends_in_branch =
+            matches!(body.expr.kind, ExprKind::Block([.., Statement::Expr(Expr { kind: ExprKind::If(..), .. })]));
         let result = match self.state.result {
             Some(Ty::UNKNOWN) if ends_in_branch || body.ty == Ty::NEVER => Ty::UNIT,
             Some(Ty::UNKNOWN) | None => body.ty,
@@ -168,9 +176,15 @@ impl<'a> Reader<'a, Think<'a>> {
             let body = build.body(&statements, span);
             let kind = if tests.is_empty() {
                 let name = Name { text: if self.find("main").is_some() { self.unused("main") } else { "main" }, span };
-                ItemKind::Function(build.one(Function { body: Some(Body::Block(body)), ..build.function(name, &[], None) }))
+                ItemKind::Function(
+                    build.one(Function { body: Some(Body::Block(body)), ..build.function(name, &[], None) }),
+                )
             } else {
-                ItemKind::Fixture(build.one(Fixture { name: *preamble.insert(Name { text: "preamble", span }), clauses: &[], body }))
+                ItemKind::Fixture(build.one(Fixture {
+                    name: *preamble.insert(Name { text: "preamble", span }),
+                    clauses: &[],
+                    body,
+                }))
             };
             self.emit(kind, span);
         }
@@ -207,7 +221,8 @@ impl<'a> Reader<'a, Think<'a>> {
     /// `{ k: 1 }`, where nothing says what type it has.
     fn object(&mut self) -> Parsed<Value<'a>> {
         let (start, given) = (self.span(), self.members(Ty::UNKNOWN)?);
-        let (span, parts) = (self.since(start), self.build.each(given.iter().map(|(name, value)| (name.text, value.ty))));
+        let (span, parts) =
+            (self.since(start), self.build.each(given.iter().map(|(name, value)| (name.text, value.ty))));
         let is_like = |&id: &SymbolId| matches!(self.meaning(id), Meaning::Record(own) if own.len() == parts.len() && own.iter().all(|it| parts.contains(it)));
         let id = self.visible().into_iter().find(is_like).unwrap_or_else(|| self.object_type(parts, span));
         Ok(self.record(id, None, &given, span))
@@ -218,7 +233,11 @@ impl<'a> Reader<'a, Think<'a>> {
         let name = Name { text: self.unused("Object"), span };
         self.declare(name, true, None).meaning = Meaning::Record(parts);
         let user = std::mem::replace(&mut self.current, id);
-        let fields = build.each(parts.iter().map(|&(text, ty)| Field { name: Name { text, span }, ty: self.written(ty, span), doc: None }));
+        let fields = build.each(parts.iter().map(|&(text, ty)| Field {
+            name: Name { text, span },
+            ty: self.written(ty, span),
+            doc: None,
+        }));
         let kind = build.data(self.own_name(), &[], Definition::Record(fields), Nature::Data);
         self.emit(kind, span);
         self.current = user;

@@ -6,7 +6,7 @@ use troth_syntax::tree::ImportedReply;
 use super::ask::INFER;
 
 /// How ThinkLang starts the message of an `infer`.
-const INFER_OPENING: &str = "Analyze";
+const INFER_OPENING: &str = "Analyze this value: ";
 
 #[derive(Deserialize)]
 struct File {
@@ -50,7 +50,9 @@ pub fn replies(text: &str) -> Result<Vec<ImportedReply>, String> {
     }
     let reply = |Entry { request, response, metadata: Metadata { model, input_tokens, output_tokens } }| {
         // Troth words an `infer` in its own way.
-        let message = request.user_message.map(|message| if message.starts_with(INFER_OPENING) { format!("{message}\n{INFER}") } else { message });
+        let message = request
+            .user_message
+            .map(|message| if message.starts_with(INFER_OPENING) { format!("{message}\n{INFER}") } else { message });
         ImportedReply { text: response.value.to_string(), message, model, input_tokens, output_tokens }
     };
     Ok(file.entries.into_iter().map(reply).collect())

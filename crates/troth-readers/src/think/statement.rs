@@ -22,10 +22,15 @@ impl<'a> Reader<'a, Think<'a>> {
                 self.expect("semantic")?;
                 self.expect("(")?;
                 let [subject, criterion] = self.arguments(&[Ty::UNKNOWN, Ty::STRING])?[..] else {
-                    return Err(Diagnostic::error("argument-count", self.since(start), "this takes a value and a criterion"));
+                    return Err(Diagnostic::error(
+                        "argument-count",
+                        self.since(start),
+                        "this takes a value and a criterion",
+                    ));
                 };
                 self.reserve("judge");
-                let (kind, span) = (ExprKind::Judge(build.one(subject.expr), build.one(criterion.expr)), self.since(start));
+                let (kind, span) =
+                    (ExprKind::Judge(build.one(subject.expr), build.one(criterion.expr)), self.since(start));
                 Value::new(build.assert(Expr { kind, span }, None, span), Ty::UNIT)
             }
             "assert" => self.expect("assert").and_then(|start| self.assertion(start))?,
@@ -50,7 +55,8 @@ impl<'a> Reader<'a, Think<'a>> {
         self.state.is_uncertain = is_uncertain && self.is_at_question();
         let declared = declared.map(|ty| if self.state.is_uncertain { self.confident(ty) } else { ty });
         let value = self.value_as(declared.unwrap_or(Ty::UNKNOWN))?;
-        let (written, name) = (declared.map(|ty| self.written(ty, span)), self.bind(name, declared.unwrap_or(value.ty)).name);
+        let (written, name) =
+            (declared.map(|ty| self.written(ty, span)), self.bind(name, declared.unwrap_or(value.ty)).name);
         Ok(self.build.binding(false, name, written, value.expr))
     }
 
@@ -68,7 +74,9 @@ impl<'a> Reader<'a, Think<'a>> {
         let common = if arms.iter().any(|(_, value)| value.ty == Ty::FLOAT) { Ty::FLOAT } else { Ty::UNKNOWN };
         arms.iter_mut().for_each(|(_, value)| *value = self.coerced(*value, common));
         let last = self.failure("no arm of this `match` fits", span);
-        let chosen = arms.into_iter().rfold(last, |rest, (test, value)| test.map_or(value, |test| self.branches(test, value, Some(rest), span)));
+        let chosen = arms
+            .into_iter()
+            .rfold(last, |rest, (test, value)| test.map_or(value, |test| self.branches(test, value, Some(rest), span)));
         Ok(Value { expr: self.build.preceded(&[binding], chosen.expr), ..chosen })
     }
 

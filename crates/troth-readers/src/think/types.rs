@@ -11,7 +11,8 @@ const ANNOTATIONS: [&str; 7] = ["description", "pattern", "range", "minLength", 
 impl<'a> Reader<'a, Think<'a>> {
     pub(super) fn ty(&mut self) -> Parsed<Ty<'a>> {
         let start = self.span();
-        let member = |reader: &mut Self| if reader.eat("null") { Ok(None) } else { reader.nested(Self::single_type).map(Some) };
+        let member =
+            |reader: &mut Self| if reader.eat("null") { Ok(None) } else { reader.nested(Self::single_type).map(Some) };
         match self.joined("|", member)?[..] {
             [Some(only)] => Ok(only),
             [Some(ty), None] | [None, Some(ty)] => Ok(self.optional(ty)),
@@ -50,7 +51,12 @@ impl<'a> Reader<'a, Think<'a>> {
         ty.head == Head::Declared(self.helper("Confident"))
     }
 
-    pub(super) fn confident_method(&mut self, name: Name<'a>, arguments: &[Value<'a>], span: Span) -> Parsed<Option<Value<'a>>> {
+    pub(super) fn confident_method(
+        &mut self,
+        name: Name<'a>,
+        arguments: &[Value<'a>],
+        span: Span,
+    ) -> Parsed<Option<Value<'a>>> {
         let (helper, wanted, default) = match name.text {
             _ if !self.is_confident(arguments[0].ty) => return Ok(None),
             "isConfident" => ("is_confident", Ty::FLOAT, Some("0.7")),
@@ -87,14 +93,17 @@ impl<'a> Reader<'a, Think<'a>> {
         }
         let (name, start, ty) = (self.word()?, self.expect(":").map(|_| self.span())?, self.ty()?);
         let span = self.since(start);
-        let written = conditions.into_iter().fold(self.written(inside(ty), span), |ty, condition| build.refined(ty, condition));
+        let written =
+            conditions.into_iter().fold(self.written(inside(ty), span), |ty, condition| build.refined(ty, condition));
         let written = if ty.is("Option") { build.ty("Option", &[written], span) } else { written };
         Ok(((name.text, ty), Field { name, ty: written, doc }))
     }
 
     fn annotation(&mut self, name: Name<'a>, argument: Token<'a>) -> Parsed<Option<Expr<'a>>> {
         let (build, span) = (self.build, self.since(name.span));
-        let (it, invalid) = (build.name("it", span), |wanted| Diagnostic::error("invalid-literal", argument.span, format!("expected {wanted}")));
+        let (it, invalid) = (build.name("it", span), |wanted| {
+            Diagnostic::error("invalid-literal", argument.span, format!("expected {wanted}"))
+        });
         Ok(Some(match name.text {
             "pattern" => {
                 // In JSON Schema a pattern may match any part of the text.
@@ -102,7 +111,10 @@ impl<'a> Reader<'a, Think<'a>> {
                 build.method(self.reserve("matches"), &[it, build.string(pattern, argument.span)], span)
             }
             "range" => {
-                let bound = |text: &'a str| troth_library::Decimal::parse(text.trim()).map(|bound| build.number(build.text(bound.to_string()), span));
+                let bound = |text: &'a str| {
+                    troth_library::Decimal::parse(text.trim())
+                        .map(|bound| build.number(build.text(bound.to_string()), span))
+                };
                 let bounds = argument.text.split_once("..").and_then(|(low, high)| bound(low).zip(bound(high)));
                 let (low, high) = bounds.ok_or_else(|| invalid("a range, such as \"1..5\""))?;
                 build.within(it, low, high, span)
@@ -110,10 +122,16 @@ impl<'a> Reader<'a, Think<'a>> {
             _ if ANNOTATIONS.contains(&name.text) => {
                 let count = (argument.kind == Kind::Whole).then(|| build.number(argument.text, argument.span));
                 let operator = if name.text.starts_with("min") { Operator::GreaterEqual } else { Operator::LessEqual };
-                build.binary(operator, build.method(self.reserve("len"), &[it], span), count.ok_or_else(|| invalid("a whole number"))?, span)
+                build.binary(
+                    operator,
+                    build.method(self.reserve("len"), &[it], span),
+                    count.ok_or_else(|| invalid("a whole number"))?,
+                    span,
+                )
             }
             _ => {
-                let mut warning = Diagnostic::warning("unknown-name", name.span, format!("`@{}` has no effect", name.text));
+                let mut warning =
+                    Diagnostic::warning("unknown-name", name.span, format!("`@{}` has no effect", name.text));
                 warning.suggest(name.text, ANNOTATIONS);
                 self.report(warning);
                 return Ok(None);

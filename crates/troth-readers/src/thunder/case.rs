@@ -42,7 +42,13 @@ pub struct Case<'a> {
 
 impl<'a> Reader<'a, Thunder<'a>> {
     /// `number` counts the file's cases.
-    pub(super) fn read_case(&self, node: Node<'a>, subject: Name<'a>, number: usize, is_walk: bool) -> Parsed<Case<'a>> {
+    pub(super) fn read_case(
+        &self,
+        node: Node<'a>,
+        subject: Name<'a>,
+        number: usize,
+        is_walk: bool,
+    ) -> Parsed<Case<'a>> {
         if !matches!(node.keyword(), "case" | "scenario") {
             return Err(node.unexpected(&["case", "scenario"]));
         }
@@ -50,12 +56,15 @@ impl<'a> Reader<'a, Thunder<'a>> {
             "" => format!("{} / case {number}", subject.text),
             own => [subject.text, " / ", own].concat(),
         };
-        let (name, (given, events, expectations)) = (Name { text: self.build.text(text), span: node.line().span }, Default::default());
+        let (name, (given, events, expectations)) =
+            (Name { text: self.build.text(text), span: node.line().span }, Default::default());
         let mut case = Case { node, subject, name, given, events, expectations, validity: None };
         for child in node.children() {
             match (child.keyword(), is_walk) {
                 ("expect", _) => self.read_expectations(child, !is_walk, &mut case.expectations)?,
-                ("given", false) => child.entries().flat_map(between_commas).try_for_each(|pair| self.give(pair, &mut case))?,
+                ("given", false) => {
+                    child.entries().flat_map(between_commas).try_for_each(|pair| self.give(pair, &mut case))?
+                }
                 ("events", true) => case.events.extend(child.entries().flat_map(between_commas)),
                 ("valid" | "invalid", true) if case.validity.is_none() && child.entries().next().is_none() => {
                     case.validity = Some(child.line());
@@ -73,7 +82,11 @@ impl<'a> Reader<'a, Thunder<'a>> {
     fn give(&self, pair: Name<'a>, case: &mut Case<'a>) -> Parsed<()> {
         let (name, value) = labelled(pair);
         if value.text.is_empty() || value.text.starts_with('=') {
-            return Err(Diagnostic::error("unexpected-token", pair.span, "expected a name and its value, as in `age 20`"));
+            return Err(Diagnostic::error(
+                "unexpected-token",
+                pair.span,
+                "expected a name and its value, as in `age 20`",
+            ));
         }
         if case.given.iter().any(|(other, _)| other.text == name.text) {
             return Err(Diagnostic::error("repeated-name", name.span, format!("`{}` is given twice", name.text)));
@@ -82,11 +95,18 @@ impl<'a> Reader<'a, Thunder<'a>> {
         Ok(())
     }
 
-    pub(super) fn read_expectations(&self, node: Node<'a>, has_rules: bool, all: &mut Vec<Expectation<'a>>) -> Parsed<()> {
+    pub(super) fn read_expectations(
+        &self,
+        node: Node<'a>,
+        has_rules: bool,
+        all: &mut Vec<Expectation<'a>>,
+    ) -> Parsed<()> {
         let (count, inline) = (all.len(), node.argument().span);
         for line in node.entries() {
             let (word, rest) = around(line, line.text.find(['=', '!']).unwrap_or(line.text.len()), 0);
-            let operator = [("==", Operator::Equal), ("!=", Operator::NotEqual)].into_iter().find(|it| rest.text.starts_with(it.0));
+            let operator = [("==", Operator::Equal), ("!=", Operator::NotEqual)]
+                .into_iter()
+                .find(|it| rest.text.starts_with(it.0));
             let is_of_rule = matches!(word.text, "matchedRule" | "rule");
             let is_known = is_of_rule || word.text == "result";
             let span = if line.span == inline { node.line().span } else { line.span };
@@ -107,7 +127,12 @@ impl<'a> Reader<'a, Thunder<'a>> {
         if all.len() == count { Err(node.incomplete("a value")) } else { Ok(()) }
     }
 
-    pub(super) fn assertions(&mut self, decision: &Decision<'a>, call: Expr<'a>, all: &[Expectation<'a>]) -> Vec<Statement<'a>> {
+    pub(super) fn assertions(
+        &mut self,
+        decision: &Decision<'a>,
+        call: Expr<'a>,
+        all: &[Expectation<'a>],
+    ) -> Vec<Statement<'a>> {
         let build = self.build;
         let assertion = |expectation: &Expectation<'a>| {
             let Name { text, span } = expectation.value;
@@ -115,10 +140,14 @@ impl<'a> Reader<'a, Thunder<'a>> {
                 return build.ignore(call);
             }
             if expectation.is_of_rule {
-                let matched = build.call(self.reserve("matched_rule"), &[call], Span { end: span.start, ..expectation.span });
+                let matched =
+                    build.call(self.reserve("matched_rule"), &[call], Span { end: span.start, ..expectation.span });
                 return Statement::Expr(expectation.about(build, matched, decision.rule_name(text)));
             }
-            if expectation.operator == Operator::NotEqual && text != NULL && decision.results().all(|result| result != text) {
+            if expectation.operator == Operator::NotEqual
+                && text != NULL
+                && decision.results().all(|result| result != text)
+            {
                 let message = format!("`{}` never returns `{text}`, so this cannot fail", decision.name.text);
                 let mut warning = Diagnostic::warning("unknown-name", span, message);
                 warning.suggest(text, decision.results());
@@ -131,7 +160,8 @@ impl<'a> Reader<'a, Thunder<'a>> {
 
     pub(super) fn decide(&mut self, decision: &Decision<'a>, case: &Case<'a>) -> Parsed<Vec<Statement<'a>>> {
         let build = self.build;
-        let given = |input: &str, sort| Some(case.given.iter().find(|(name, _)| name.text == input)?.1.lowered(build, sort));
+        let given =
+            |input: &str, sort| Some(case.given.iter().find(|(name, _)| name.text == input)?.1.lowered(build, sort));
         let call = decision.call(build, given, case.name.span, case.subject.span)?;
         for (name, _) in &case.given {
             if !decision.is_prose && decision.inputs.find(name.text).is_none_or(|input| !input.is_parameter()) {

@@ -49,14 +49,19 @@ impl<'a> Reader<'a, Thunder<'a>> {
     pub(super) fn read_claims(&mut self, node: Node<'a>, links: &Links<'a>, claims: &mut Vec<Claim<'a>>) -> Parsed<()> {
         let kind = if node.keyword() == "never" { CheckKind::Never } else { CheckKind::Guarantee };
         let is_list = node.argument().text.is_empty();
-        let stated = if is_list { node.children().map(|child| (child.line(), child)).collect() } else { vec![(node.argument(), node)] };
+        let stated = if is_list {
+            node.children().map(|child| (child.line(), child)).collect()
+        } else {
+            vec![(node.argument(), node)]
+        };
         for (name, node) in stated {
             let gist = gist(name.text);
-            let place = claims.iter().position(|claim| (claim.kind, &claim.gist) == (kind, &gist)).unwrap_or_else(|| {
-                let (clauses, unlinked) = Default::default();
-                claims.push(Claim { kind, name: self.tidied(name), gist, span: node.span(), clauses, unlinked });
-                claims.len() - 1
-            });
+            let place =
+                claims.iter().position(|claim| (claim.kind, &claim.gist) == (kind, &gist)).unwrap_or_else(|| {
+                    let (clauses, unlinked) = Default::default();
+                    claims.push(Claim { kind, name: self.tidied(name), gist, span: node.span(), clauses, unlinked });
+                    claims.len() - 1
+                });
             let claim = &mut claims[place];
             for child in node.children() {
                 match child.keyword() {
@@ -73,17 +78,25 @@ impl<'a> Reader<'a, Thunder<'a>> {
 
     fn verification(&mut self, node: Node<'a>, links: &Links<'a>, claim: &mut Claim<'a>) {
         let (span, (by, rest)) = (node.line().span, first_word(node.argument()));
-        let (kind, detail) = Some(first_word(rest)).filter(|(kind, _)| by.text == "by" && KINDS.contains(&kind.text)).unzip();
+        let (kind, detail) =
+            Some(first_word(rest)).filter(|(kind, _)| by.text == "by" && KINDS.contains(&kind.text)).unzip();
         let details = detail.into_iter().chain(node.entries().skip(kind.iter().count())).map(|detail| detail.text);
         let details: Vec<_> = details.filter(|detail| !detail.is_empty()).collect();
-        let described = kind.map(|kind| kind.text).into_iter().chain((!details.is_empty()).then(|| self.build.text(details.join("; "))));
+        let described = kind
+            .map(|kind| kind.text)
+            .into_iter()
+            .chain((!details.is_empty()).then(|| self.build.text(details.join("; "))));
         let described = described.collect::<Vec<_>>().join(": ");
         if kind.is_some_and(|kind| kind.text == "approval") {
-            return claim.clauses.push(Clause::Verify(Evidence::Review(Name { text: self.build.text(described), span })));
+            return claim
+                .clauses
+                .push(Clause::Verify(Evidence::Review(Name { text: self.build.text(described), span })));
         }
         let found: Vec<_> = details.iter().filter_map(|detail| linked(links, detail)).collect();
         let is_linked = !found.is_empty() && found.len() == details.len();
-        claim.clauses.extend(found.into_iter().flatten().map(|&text| Clause::Verify(Evidence::Test(Name { text, span }))));
+        claim
+            .clauses
+            .extend(found.into_iter().flatten().map(|&text| Clause::Verify(Evidence::Test(Name { text, span }))));
         claim.unlinked.extend((!is_linked).then_some(span));
         if kind.is_some() || !is_linked {
             let text = self.build.text(format!("verify {}{described}", if kind.is_some() { "by " } else { "" }));
@@ -94,7 +107,11 @@ impl<'a> Reader<'a, Thunder<'a>> {
     pub(super) fn claim(&mut self, claim: &Claim<'a>) {
         let has_evidence = claim.clauses.iter().any(|clause| matches!(clause, Clause::Verify(_)));
         for &span in claim.unlinked.iter().filter(|_| has_evidence) {
-            self.report(Diagnostic::warning("unlinked-evidence", span, "this names no test, so the claim rests on its other evidence alone"));
+            self.report(Diagnostic::warning(
+                "unlinked-evidence",
+                span,
+                "this names no test, so the claim rests on its other evidence alone",
+            ));
         }
         let check = Check { clauses: self.build.all(&claim.clauses), ..self.build.check(claim.kind, claim.name, None) };
         self.emit(ItemKind::Check(self.build.one(check)), claim.span);
@@ -119,7 +136,9 @@ impl<'a> Reader<'a, Thunder<'a>> {
             match if matches!(&*lower, "dotnet" | ".net" | "c#") { "csharp" } else { &lower }.parse::<Language>() {
                 Ok(language) => languages.push(Name { text: language.name(), span }),
                 Err(_) if ARTEFACTS.contains(&&*lower) => self.keep_comment(span),
-                Err(_) => self.report(Diagnostic::warning("unknown-target", span, format!("Troth has no target `{text}`"))),
+                Err(_) => {
+                    self.report(Diagnostic::warning("unknown-target", span, format!("Troth has no target `{text}`")))
+                }
             }
         }
         if !languages.is_empty() {
@@ -133,7 +152,9 @@ impl<'a> Reader<'a, Thunder<'a>> {
             let kind = StepKind::ALL.into_iter().find(|kind| kind.word() == child.keyword());
             let (kind, skipped) = match kind {
                 Some(kind) => (kind, 0),
-                None if child.keyword() == "eventually" => (StepKind::Then, usize::from(child.argument().text.starts_with("within"))),
+                None if child.keyword() == "eventually" => {
+                    (StepKind::Then, usize::from(child.argument().text.starts_with("within")))
+                }
                 None => return Err(child.unexpected(&["given", "when", "then", "never", "eventually"])),
             };
             if skipped > 0 {

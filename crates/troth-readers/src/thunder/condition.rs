@@ -3,8 +3,8 @@
 use troth_syntax::Span;
 use troth_syntax::tree::{Expr, Name, Operator};
 
-use super::{LEXICON, Thunder};
 use super::inputs::{Inputs, Literal, Sort, is_comparison, sort_of};
+use super::{LEXICON, Thunder};
 use crate::kit::{Kind, Parsed, Reader, Token, is_arithmetic};
 
 /// It has a tree of its own, since its names have no meaning until every rule and case is read.
@@ -140,7 +140,8 @@ impl<'a> Reader<'a, Thunder<'a>> {
             }
             Term::Binary(operator, left, right, _) if is_comparison(operator) => {
                 let sort = right.sort(inputs).filter(|_| left.sort(inputs).is_none()).unwrap_or(left.own_sort(inputs));
-                let test = build.binary(operator, self.term(left, sort, inputs)?, self.term(right, sort, inputs)?, span);
+                let test =
+                    build.binary(operator, self.term(left, sort, inputs)?, self.term(right, sort, inputs)?, span);
                 self.unless_null(test, operator, &[left, right], inputs)?
             }
             Term::Binary(operator, left, right, _) => {
@@ -156,7 +157,13 @@ impl<'a> Reader<'a, Thunder<'a>> {
     }
 
     /// A division by zero gives null, which equals nothing and has no order.
-    fn unless_null(&mut self, test: Expr<'a>, operator: Operator, sides: &[&Term<'a>], inputs: &Inputs<'a>) -> Parsed<Expr<'a>> {
+    fn unless_null(
+        &mut self,
+        test: Expr<'a>,
+        operator: Operator,
+        sides: &[&Term<'a>],
+        inputs: &Inputs<'a>,
+    ) -> Parsed<Expr<'a>> {
         let build = self.build;
         let (check, join) = match operator {
             Operator::NotEqual => (Operator::Equal, Operator::Or),

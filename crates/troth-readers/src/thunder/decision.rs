@@ -79,7 +79,9 @@ impl<'a> Reader<'a, Thunder<'a>> {
                     decision.inputs.add(self.build, name, signs_of_type(ty.text)).is_declared = true;
                 }),
                 "rule" => decision.rules.push(self.rule(child, &decision.rules)?),
-                "default" if !child.has_children() || !child.argument().text.is_empty() => child.fill(&mut decision.default)?,
+                "default" if !child.has_children() || !child.argument().text.is_empty() => {
+                    child.fill(&mut decision.default)?
+                }
                 "default" => child.children().try_for_each(|line| match line.keyword() {
                     "return" => line.fill(&mut decision.default),
                     _ => Err(line.unexpected(&["return"])),
@@ -106,7 +108,9 @@ impl<'a> Reader<'a, Thunder<'a>> {
         let written = self.tidied(node.argument()).text;
         let stem = if written.is_empty() { self.build.text(format!("rule{}", earlier.len() + 1)) } else { written };
         // Rules that are written with one name keep it, and the checker refuses them.
-        let is_taken = |text: &str| text == "default" || earlier.iter().any(|rule| rule.name.text == text && rule.written != written);
+        let is_taken = |text: &str| {
+            text == "default" || earlier.iter().any(|rule| rule.name.text == text && rule.written != written)
+        };
         let name = Name { text: self.build.distinct(stem, is_taken), span: node.line().span };
         Ok(WrittenRule { written, name, when, result: self.tidied(result) })
     }
@@ -146,7 +150,8 @@ impl<'a> Reader<'a, Thunder<'a>> {
             }));
         }
         let parameters = inputs.all.iter().filter(|input| input.is_parameter());
-        let parameters = parameters.map(|input| Parameter { name: input.name, ty: inputs.ty(build, input), mutable: false });
+        let parameters =
+            parameters.map(|input| Parameter { name: input.name, ty: inputs.ty(build, input), mutable: false });
         let function = Function {
             body: (!decision.is_prose).then(|| Body::Decision(build.all(&rules))),
             ..build.function(decision.name, build.each(parameters), Some(build.ty("String", &[], decision.name.span)))

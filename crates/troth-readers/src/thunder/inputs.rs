@@ -186,9 +186,15 @@ impl<'a> Inputs<'a> {
                 options.iter().for_each(|option| self.compare(item, option, 0));
                 BOOL
             }
-            Term::Binary(Operator::And | Operator::Or, left, right, _) => self.observe_all(&[left, right], TESTED, BOOL),
+            Term::Binary(Operator::And | Operator::Or, left, right, _) => {
+                self.observe_all(&[left, right], TESTED, BOOL)
+            }
             Term::Binary(operator, left, right, _) if is_comparison(operator) => {
-                self.compare(left, right, if matches!(operator, Operator::Equal | Operator::NotEqual) { 0 } else { ORDERED });
+                self.compare(
+                    left,
+                    right,
+                    if matches!(operator, Operator::Equal | Operator::NotEqual) { 0 } else { ORDERED },
+                );
                 BOOL
             }
             Term::Binary(_, left, right, _) => self.observe_all(&[left, right], COMPUTED, COMPUTED),

@@ -78,7 +78,10 @@ impl<'a> Reader<'a, Thunder<'a>> {
         let is_there = build.binary(Operator::Equal, build.name("state", from.span), text(from), from.span);
         let events = build.list(&[text(node.argument()), text(to)], span);
         let is_named = build.binary(Operator::In, build.name("event", span), events, span);
-        let moves = [build.assign(build.name("state", to.span), text(to), to.span), Expr { kind: ExprKind::Continue, span: to.span }];
+        let moves = [
+            build.assign(build.name("state", to.span), text(to), to.span),
+            Expr { kind: ExprKind::Continue, span: to.span },
+        ];
         let fits = build.binary(Operator::And, is_there, is_named, span);
         Ok(build.conditional(fits, build.block(&moves.map(Statement::Expr), to.span), None, node.span()))
     }
@@ -86,7 +89,8 @@ impl<'a> Reader<'a, Thunder<'a>> {
     pub(super) fn walk(&mut self, lifecycle: &Lifecycle<'a>, case: &Case<'a>) -> Parsed<Vec<Statement<'a>>> {
         let (build, span) = (self.build, case.subject.span);
         for Name { text, span } in case.events.iter().filter(|event| !lifecycle.events.contains(&event.text)) {
-            let mut warning = Diagnostic::warning("unknown-name", *span, format!("there is no transition or state `{text}`"));
+            let mut warning =
+                Diagnostic::warning("unknown-name", *span, format!("there is no transition or state `{text}`"));
             warning.suggest(text, lifecycle.events.iter().copied());
             self.report(warning);
         }
@@ -95,7 +99,11 @@ impl<'a> Reader<'a, Thunder<'a>> {
         let slot = |text, span| build.field(walk, Name { text, span }, span);
         let states = case.expectations.iter().map(|it| it.about(build, slot("0", it.span), it.value.text));
         let validity = case.validity.iter().map(|&Name { text, span }| {
-            build.assert(build.binary(Operator::Equal, slot("1", span), build.boolean(text == "valid", span), span), None, span)
+            build.assert(
+                build.binary(Operator::Equal, slot("1", span), build.boolean(text == "valid", span), span),
+                None,
+                span,
+            )
         });
         Ok(states.chain(validity).map(Statement::Expr).collect())
     }

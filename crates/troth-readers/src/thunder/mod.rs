@@ -114,12 +114,15 @@ impl<'a> Format<'a> for Thunder<'a> {
 fn passed_over(node: Node) -> Option<Diagnostic> {
     let (word, span) = (node.keyword(), node.line().span);
     if is_among(DESCRIPTIVE, word) {
-        let runs = |child: &Node| child.has_children() && is_among("decision lifecycle test case property evaluation", child.keyword());
+        let runs = |child: &Node| {
+            child.has_children() && is_among("decision lifecycle test case property evaluation", child.keyword())
+        };
         let inner = node.children().find(runs)?;
         let message = format!("this `{}` is indented under `{word}`, so it is only a note", inner.keyword());
         return Some(Diagnostic::warning("unknown-block", inner.line().span, message));
     }
-    let mut warning = Diagnostic::warning("unknown-block", span, format!("`{word:.40}` is no block, so it is only a note"));
+    let mut warning =
+        Diagnostic::warning("unknown-block", span, format!("`{word:.40}` is no block, so it is only a note"));
     warning.suggest(word, LOWERED.split(' ').chain(DESCRIPTIVE.split(' ')));
     Some(warning)
 }
@@ -133,8 +136,14 @@ impl<'a> Reader<'a, Thunder<'a>> {
         }
         for node in nodes(lines).filter(|node| node.keyword() == "decision") {
             let Name { text, span } = node.argument();
-            if let Some(Subject::Decision(_)) = draft.subjects.insert(slug(text).to_string(), Subject::Decision(draft.decisions.len())) {
-                return Err(Diagnostic::error("repeated-name", span, format!("there is already a decision like `{text}`")));
+            if let Some(Subject::Decision(_)) =
+                draft.subjects.insert(slug(text).to_string(), Subject::Decision(draft.decisions.len()))
+            {
+                return Err(Diagnostic::error(
+                    "repeated-name",
+                    span,
+                    format!("there is already a decision like `{text}`"),
+                ));
             }
             draft.decisions.push(self.outline_decision(node)?);
         }
@@ -171,7 +180,10 @@ impl<'a> Reader<'a, Thunder<'a>> {
                 _ => None,
             };
             if let Some(decision) = place.map(|place| &mut draft.decisions[place]) {
-                property.variables.iter().for_each(|it| _ = decision.inputs.add(build, it.name, inputs::signs_of_type(it.ty)));
+                property
+                    .variables
+                    .iter()
+                    .for_each(|it| _ = decision.inputs.add(build, it.name, inputs::signs_of_type(it.ty)));
                 decision.may_give_null |= property.expectations.iter().any(Expectation::allows_null);
             }
             draft.links.entry(link_name(property.name.text)).or_default().push(property.name.text);

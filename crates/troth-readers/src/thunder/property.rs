@@ -42,7 +42,9 @@ impl Bounds {
     fn note(&mut self, term: &Term, variable: &str) {
         let is_it = |term: &Term| matches!(term, Term::Name(name) if name.text == variable);
         let (operator, other, is_left) = match *term {
-            Term::Binary(Operator::And, left, right, _) => return [left, right].iter().for_each(|it| self.note(it, variable)),
+            Term::Binary(Operator::And, left, right, _) => {
+                return [left, right].iter().for_each(|it| self.note(it, variable));
+            }
             Term::In(item, ..) if is_it(item) => (Operator::Equal, item, true),
             Term::Binary(operator, left, right, _) if is_it(left) => (operator, right, true),
             Term::Binary(operator, left, right, _) if is_it(right) => (operator, left, false),
@@ -50,8 +52,12 @@ impl Bounds {
         };
         match (operator, is_left) {
             (Operator::Equal, _) => (self.low, self.high) = (Some(None), Some(None)),
-            (Operator::Greater | Operator::GreaterEqual, true) | (Operator::Less | Operator::LessEqual, false) => self.low = Some(number(other)),
-            (Operator::Greater | Operator::GreaterEqual, false) | (Operator::Less | Operator::LessEqual, true) => self.high = Some(number(other)),
+            (Operator::Greater | Operator::GreaterEqual, true) | (Operator::Less | Operator::LessEqual, false) => {
+                self.low = Some(number(other))
+            }
+            (Operator::Greater | Operator::GreaterEqual, false) | (Operator::Less | Operator::LessEqual, true) => {
+                self.high = Some(number(other))
+            }
             _ => {}
         }
     }
@@ -59,7 +65,8 @@ impl Bounds {
     /// Those that it leaves out.
     fn missing(&self) -> impl Iterator<Item = (Operator, i64)> {
         let low = self.high.flatten().filter(|&high| high <= 0.0).map_or(0, |high| (high as i64).saturating_sub(REACH));
-        let high = self.low.flatten().filter(|&low| low >= REACH as f64).map_or(0, |low| low as i64).saturating_add(REACH);
+        let high =
+            self.low.flatten().filter(|&low| low >= REACH as f64).map_or(0, |low| low as i64).saturating_add(REACH);
         let low = self.low.is_none().then_some((Operator::GreaterEqual, low));
         low.into_iter().chain(self.high.is_none().then_some((Operator::LessEqual, high)))
     }
@@ -113,7 +120,8 @@ impl<'a> Reader<'a, Thunder<'a>> {
     }
 
     pub(super) fn property(&mut self, property: &Property<'a>, decision: Option<&Decision<'a>>) -> Parsed<()> {
-        let (build, span, mut scope, mut parameters) = (self.build, property.node.span(), Inputs::default(), Vec::new());
+        let (build, span, mut scope, mut parameters) =
+            (self.build, property.node.span(), Inputs::default(), Vec::new());
         for variable in &property.variables {
             let input = decision.and_then(|decision| decision.inputs.find(variable.name.text));
             let name = scope.add(build, variable.name, signs_of_variable(variable.ty, input)).name;
@@ -148,7 +156,9 @@ impl<'a> Reader<'a, Thunder<'a>> {
         let (own, it) = (&scope.all[count - 1], build.name("it", span));
         let mut base = scope.ty(build, own);
         if own.sort() == Sort::Number {
-            conditions.extend(bounds.missing().map(|(operator, bound)| build.binary(operator, it, build.whole(bound, span), span)));
+            conditions.extend(
+                bounds.missing().map(|(operator, bound)| build.binary(operator, it, build.whole(bound, span), span)),
+            );
             if own.signs & FRACTION == 0 {
                 base = build.ty("Int", &[], span);
             } else {

@@ -2,7 +2,7 @@
 
 use super::{Failed, Mode, Parsed, Parser};
 use crate::TokenKind;
-use crate::tree::{Clause, Evidence, Replay, Verb};
+use crate::tree::{Clause, Evidence, Verb};
 
 pub(super) const CLAUSE_WORDS: &[&str] =
     &["requires", "ensures", "id", "covers", "because", "using", "verify", "replay", "dataset", "require"];

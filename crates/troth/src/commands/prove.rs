@@ -94,7 +94,9 @@ impl Prove {
             record.write(out).map(|()| record)
         };
         let record = write(&out)?;
-        if let Some(beside) = project.customary_record().filter(|_| self.out.is_none() && request.0.iter().any(|path| path.is_file())) {
+        if let Some(beside) =
+            project.customary_record().filter(|_| self.out.is_none() && request.0.iter().any(|path| path.is_file()))
+        {
             return Ok((write(&beside)?, beside.display().to_string()));
         }
         if self.out.is_some() {

@@ -8,6 +8,7 @@ mod daily;
 mod diff;
 mod docs;
 mod emit;
+mod formats;
 mod frameworks;
 mod fuzz;
 mod gate;

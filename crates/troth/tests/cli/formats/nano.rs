@@ -1,0 +1,44 @@
+use serde_json::json;
+
+use super::{edited, is_outside, samples};
+use crate::support::Folder;
+
+const FILE: &str = "shapes.nano";
+
+#[test]
+fn shadows_run_and_contracts_are_searched() {
+    (samples().troth("test shapes.nano --mutate").exits(0))
+        .has(json!({"kind": "shadow", "name": "fill", "status": "PASS"}))
+        .has(json!({"kind": "contract", "name": "share", "status": "PASS"}))
+        .reports(json!({"mutation": {"mutants": {"any": {"file": FILE, "line": 6}}}}));
+    edited(FILE, "}) 10)", "}) 11)").exits(1).has(json!({"kind": "shadow", "name": "area", "status": "FAIL"}));
+    edited(FILE, "(<= result", "(< result").exits(1).has(json!({"kind": "contract", "status": "FAIL"}));
+}
+
+#[test]
+fn the_shadows_of_imports_run_unless_they_are_left_out() {
+    let folder = samples();
+    folder.write(
+        "main.nano",
+        "import \"shapes.nano\"\nfn main() -> int { return (share 0 1) }\nshadow main { assert (== (main) 0) }",
+    );
+    folder.replace(FILE, "}) 10)", "}) 11)");
+    folder.troth("test main.nano").exits(1).has(json!({"name": "area", "status": "FAIL"}));
+    folder.troth("test main.nano --root-shadows-only").exits(0);
+}
+
+#[test]
+fn a_shadow_that_asserts_nothing_is_no_pass() {
+    let folder = Folder::with(&[("a.nano", "fn f() -> int { return 1 }\nshadow f { (println (f)) }")]);
+    folder.troth("test").exits(1).has(json!({"status": "INCONCLUSIVE"}));
+}
+
+#[test]
+fn what_is_out_of_scope_is_refused() {
+    is_outside("a.nano", "\nextern fn getpid() -> int", "`extern`", 2);
+    is_outside("a.nano", "fn f() -> int {\n  unsafe { return 1 }\n}", "`unsafe`", 2);
+    is_outside("a.nano", "\ngpu fn f() -> int { return 1 }", "`gpu`", 2);
+    let aliased =
+        "fn f() -> int {\n let a: array<int> = [1]\n let b: array<int> = a\n (array_set b 0 2)\n return (at a 0)\n}";
+    is_outside("a.nano", aliased, "storage that it shares", 5);
+}
