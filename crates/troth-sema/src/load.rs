@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use troth_syntax::tree::{Item, ItemKind, Use};
 use troth_syntax::{Arena, Diagnostic, FileId, Sources, Span, parse};
 
@@ -40,7 +40,7 @@ pub(crate) fn load<'a>(
     readers: Readers,
 ) -> Vec<File<'a>> {
     let (foreign, files, known) = (readers.extensions, Vec::new(), FxHashMap::default());
-    let mut loader = Loader { context, project_root, read, foreign, files, known };
+    let mut loader = Loader { context, project_root, read, foreign, files, known, roots: 0 };
     for root in roots {
         if let Err(cause) = loader.open(root) {
             let file = loader.add(root, String::new());
@@ -48,6 +48,7 @@ pub(crate) fn load<'a>(
             loader.context.error("unreadable-file", Span { file, start: 0, end: 0 }, message);
         }
     }
+    loader.roots = loader.files.len();
     let mut next = 0;
     while let Some(file) = loader.files.get(next) {
         let id = file.id;
@@ -71,6 +72,8 @@ pub struct Loader<'a, 'b> {
     foreign: &'b [&'b str],
     files: Vec<File<'a>>,
     known: FxHashMap<PathBuf, FileId>,
+    /// How many of the files were asked for. They come first.
+    roots: usize,
 }
 
 impl<'a> Loader<'a, '_> {
@@ -89,6 +92,16 @@ impl<'a> Loader<'a, '_> {
     /// Those that are open so far.
     pub fn files(&self) -> impl Iterator<Item = FileId> + use<> {
         (0..self.files.len() as u32).map(FileId)
+    }
+
+    pub fn is_root(&self, file: FileId) -> bool {
+        (file.0 as usize) < self.roots
+    }
+
+    /// Each name that a `use` takes, with the file that it is from.
+    pub fn imported_names(&self) -> FxHashSet<(FileId, &'a str)> {
+        let imports = self.files.iter().flat_map(|file| &file.imports);
+        imports.flat_map(|(import, from, _)| import.imports.iter().map(|it| (FileId(from.0), it.name.text))).collect()
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {

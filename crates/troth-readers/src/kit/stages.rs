@@ -23,7 +23,7 @@ pub trait Stages<'a> {
 
 impl<'a, F: Format<'a>> Stages<'a> for Reader<'a, F> {
     fn outline(&mut self, files: &[FileId], loader: &mut Loader<'a, '_>) {
-        files.iter().for_each(|&file| _ = self.module_of(file, loader, true));
+        files.iter().for_each(|&file| _ = self.module_of(file, loader, loader.is_root(file)));
         self.module = PRELUDE + 1;
         while self.module < self.modules.len() {
             if let Err(error) = F::outline(self, loader) {
@@ -44,6 +44,12 @@ impl<'a, F: Format<'a>> Stages<'a> for Reader<'a, F> {
             if !self.symbol(id).name.text.is_empty() {
                 self.spelling(id);
             }
+        }
+        let imported = loader.imported_names();
+        for symbol in (0..written).map(SymbolId) {
+            let module = &self.modules[self.symbol(symbol).module];
+            let is_named = module.spellings.get(&symbol).is_some_and(|name| imported.contains(&(module.file, name)));
+            self.symbols[symbol.0].is_wanted = is_named || module.is_whole;
         }
         self.declare_prelude(loader);
         (0..written).for_each(|index| self.read_symbol(SymbolId(index)));
@@ -121,7 +127,10 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
                     continue;
                 }
                 let message = || format!("that module declares no `{}`", name.text);
+                let is_method = |key: &&str| key.rsplit_once("::").is_some_and(|(_, own)| own == name.text);
                 match self.find_in(from, name.text) {
+                    // A method is found by its receiver.
+                    None if self.modules[from].names.keys().any(is_method) => {}
                     Some(id) => _ = self.modules[module].names.insert(alias, id),
                     None => _ = self.declare_broken(alias, Diagnostic::error("unknown-import", name.span, message())),
                 }
@@ -184,12 +193,8 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
         }
     }
 
-    fn is_whole(&self, id: SymbolId) -> bool {
-        self.modules[self.symbol(id).module].is_whole
-    }
-
     fn roots(&self) -> Vec<SymbolId> {
-        self.ids().filter(|&id| self.is_whole(id) || self.symbol(id).always_runs).collect()
+        self.ids().filter(|&id| self.symbol(id).is_wanted || self.symbol(id).always_runs).collect()
     }
 
     fn reached(&mut self, roots: Vec<SymbolId>, visit: fn(&mut Self, SymbolId)) -> Vec<SymbolId> {
@@ -203,7 +208,7 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
     fn kept(&mut self, loader: &mut Loader) -> Vec<SymbolId> {
         let mut roots = self.roots();
         roots.retain(|&id| {
-            let needed = if self.is_whole(id) { Vec::new() } else { self.reached(vec![id], |_, _| ()) };
+            let needed = if self.symbol(id).is_wanted { Vec::new() } else { self.reached(vec![id], |_, _| ()) };
             let mut found = needed.iter().flat_map(|&id| &self.symbol(id).diagnostics);
             let Some(refusal) = found.find(|found| found.code == "not-supported") else { return true };
             let message = format!("{}, so the checks of imported files that need it are left out", refusal.message);
@@ -239,8 +244,9 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
         let absolute = |path: &Path| Path::new(".").join(path).canonicalize().ok();
         let [file_path, target] = [file, imported].map(|file| absolute(loader.sources()[file].path.as_ref()?));
         let bases = [file_path?.parent()?.to_owned(), absolute(loader.project_root())?];
-        let target = target?.with_extension("");
-        let parts = bases.iter().find_map(|base| target.strip_prefix(base).ok())?.components().map(|part| {
+        let target = target?;
+        let way = bases.iter().find_map(|base| target.strip_prefix(base).ok())?.with_extension("");
+        let parts = way.components().map(|part| {
             let Component::Normal(part) = part else { return None };
             let text = self.build.text(part.to_str().filter(|part| is_identifier(part))?.into());
             Some(Name { text, span: Span { file, start: 0, end: 0 } })

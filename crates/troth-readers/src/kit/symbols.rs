@@ -56,6 +56,8 @@ pub struct Symbol<'a> {
     pub is_public: bool,
     /// It runs even where its file is only imported.
     pub always_runs: bool,
+    /// Its file was asked for, or a Troth file imports it.
+    pub is_wanted: bool,
     pub generics: &'a [&'a str],
     pub meaning: Meaning<'a>,
     pub items: Vec<Item<'a>>,
@@ -127,6 +129,7 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
             module,
             is_public,
             always_runs,
+            is_wanted: false,
             generics: &[],
             meaning,
             items,

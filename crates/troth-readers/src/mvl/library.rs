@@ -115,6 +115,7 @@ impl<'a> Reader<'a, Mvl<'a>> {
         let build = self.build;
         let assertion = |condition: Value<'a>| Value::new(build.assert(condition.expr, None, span), Ty::UNIT);
         let method = ["int_", "float_", "byte_", "bool_"].iter().find_map(|kind| name.text.strip_prefix(kind));
+        let test = name.text.strip_prefix("assert_").and_then(|what| self.find_helper(&format!("holds_{what}")));
         Ok(match (name.text, arguments) {
             ("None", None) => self.wrapped(name, "Option", &[Ty::UNKNOWN], &[], span),
             ("Some", Some(&[value])) => self.wrapped(name, "Option", &[value.ty], &[value.expr], span),
@@ -123,6 +124,7 @@ impl<'a> Reader<'a, Mvl<'a>> {
             ("assert", Some(&[condition])) => assertion(condition),
             ("assert_eq", Some(&[left, right])) => assertion(self.operated(Operator::Equal, left, right, span)),
             ("assert_ne", Some(&[left, right])) => assertion(self.operated(Operator::NotEqual, left, right, span)),
+            (_, Some(arguments)) if let Some(test) = test => assertion(self.call(test, arguments, span)?),
             ("panic", Some(&[message])) => {
                 Value::new(build.call(self.reserve("fail"), &[message.expr], span), Ty::NEVER)
             }

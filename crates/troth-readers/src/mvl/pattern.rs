@@ -9,15 +9,15 @@ use crate::kit::{Head, Kind, Meaning, Parsed, Reader, Ty};
 impl<'a> Reader<'a, Mvl<'a>> {
     /// Binds its variables, given the type of what it matches.
     pub(super) fn pattern(&mut self, ty: Ty<'a>) -> Parsed<Pattern<'a>> {
-        let (start, ty) = (self.span(), self.base(ty));
+        let start = self.span();
         Ok(match self.joined("|", |reader| reader.nested(|reader| reader.alternative(ty)))?[..] {
             [only] => only,
             ref several => Pattern { kind: PatternKind::Or(self.build.all(several)), span: self.since(start) },
         })
     }
 
-    fn alternative(&mut self, ty: Ty<'a>) -> Parsed<Pattern<'a>> {
-        let (build, start) = (self.build, self.span());
+    fn alternative(&mut self, declared: Ty<'a>) -> Parsed<Pattern<'a>> {
+        let (build, start, ty) = (self.build, self.span(), self.base(declared));
         if self.eat("(") {
             return self.expect(")").map(|_| Pattern { kind: PatternKind::Wildcard, span: self.since(start) });
         }
@@ -58,7 +58,7 @@ impl<'a> Reader<'a, Mvl<'a>> {
                 Some(id) if name.text.starts_with(char::is_uppercase) => {
                     build.binder(Name { text: self.spell(id), ..name })
                 }
-                _ => build.binder(self.bind(name, ty).name),
+                _ => build.binder(self.bind(name, declared).name),
             }),
         }
     }

@@ -83,6 +83,13 @@ impl<'a> Reader<'a, Nano<'a>> {
         if self.is_at("(") && self.ahead(1).is("array_push") && self.ahead(2).is(name.text) && !self.ahead(3).is(".") {
             return self.push_in_place();
         }
+        if self.is_at("(")
+            && self.ahead(1).is("array_remove_at")
+            && self.ahead(2).is(name.text)
+            && !self.ahead(3).is(".")
+        {
+            return self.expression();
+        }
         let value = self.expression()?;
         let (local, span) = (self.locals.iter().rposition(|local| local.written == name.text), self.since(start));
         let place = match local {

@@ -127,6 +127,7 @@ impl<'a> Reader<'a, Nano<'a>> {
                 Ok(self.list(&items, self.since(token.span)))
             }
             "{" if self.ahead(1).is("..") => self.structure_value(None, token.span),
+            "{" if self.ahead(2).is(":") => self.structure_value(None, token.span),
             "f\"" => self.template(),
             "fn" => self.closure(),
             word if OUTSIDE.contains(&word) && self.local(word).is_none() => {
@@ -246,12 +247,24 @@ impl<'a> Reader<'a, Nano<'a>> {
         let base = self.after("..", Self::expression)?;
         self.eat(",");
         let fields = self.field_values()?;
-        let Some(Head::Declared(id)) = id.map(Head::Declared).or(base.map(|base| base.ty.head)) else {
-            return Err(Diagnostic::error("type-mismatch", start, "only a struct can be copied with a change"));
+        let head = id.map(Head::Declared).or(base.map(|base| base.ty.head)).or_else(|| self.structure_with(&fields));
+        let Some(Head::Declared(id)) = head else {
+            return Err(Diagnostic::error("type-needed", start, "name the struct that this is"));
         };
         let record =
             Value { shares: base.map_or(0, |base| base.shares), ..self.record(id, base, &fields, self.since(start)) };
         Ok(self.composed(record, &fields.iter().map(|(_, value)| *value).collect::<Vec<_>>()))
+    }
+
+    /// The only one that has just these fields.
+    fn structure_with(&self, given: &[(Name<'a>, Value<'a>)]) -> Option<Head<'a>> {
+        let mut found = self.visible();
+        found.retain(|&id| {
+            matches!(self.meaning(id), Meaning::Record(own)
+                if own.len() == given.len() && own.iter().all(|part| given.iter().any(|(name, _)| name.text == part.0)))
+        });
+        found.dedup();
+        if let [only] = found[..] { Some(Head::Declared(only)) } else { None }
     }
 
     fn union_value(&mut self, id: SymbolId, start: Span) -> Parsed<Value<'a>> {

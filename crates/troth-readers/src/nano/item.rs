@@ -4,7 +4,7 @@ use troth_syntax::tree::*;
 use troth_syntax::{Diagnostic, Span};
 
 use super::Nano;
-use crate::kit::{Case, Head, Kind, Meaning, Parsed, Part, Reader, SymbolId, Ty, Value, unsupported};
+use crate::kit::{Case, Head, Kind, Meaning, Parsed, Part, Reader, SymbolId, Token, Ty, Value, unsupported};
 
 impl<'a> Reader<'a, Nano<'a>> {
     pub(super) fn ty(&mut self) -> Parsed<Ty<'a>> {
@@ -13,6 +13,9 @@ impl<'a> Reader<'a, Nano<'a>> {
                 [only] => only,
                 ref parts => self.make(Head::Tuple, parts),
             });
+        }
+        if self.is_at("{") {
+            return Err(unsupported(self.span(), "an open record type"));
         }
         let name = self.take(Kind::Word, "a type")?;
         let head = match name.text {
@@ -178,6 +181,7 @@ impl<'a> Reader<'a, Nano<'a>> {
 
     pub(super) fn function(&mut self, start: Span) -> Parsed<()> {
         self.word()?;
+        let generics = self.type_variables();
         let (types, mut parameters, result) = self.signature()?;
         let (written, span) = (self.written_result(result, self.previous().span), self.previous().span);
         self.define_function(&types, &parameters, result);
@@ -190,9 +194,26 @@ impl<'a> Reader<'a, Nano<'a>> {
             parameters.push(Parameter { name, ty: self.written(ty, span), mutable: true });
         }
         let function = self.build.function(self.own_name(), &parameters, written);
-        let function = Function { clauses, body: Some(Body::Block(self.build.as_body(body))), ..function };
+        let function = Function { generics, clauses, body: Some(Body::Block(self.build.as_body(body))), ..function };
         self.emit(ItemKind::Function(self.build.one(function)), self.since(start));
         Ok(())
+    }
+
+    /// A capital letter that names no type, in the types of the parameters that come next, makes a function generic.
+    fn type_variables(&mut self) -> &'a [Name<'a>] {
+        let mut names: Vec<Name> = Vec::new();
+        for count in (1..).take_while(|&count| !self.ahead(count).is("{") && self.ahead(count).kind != Kind::End) {
+            let Token { kind, text, span, .. } = self.ahead(count);
+            let is_letter = kind == Kind::Word && matches!(text.as_bytes(), [b'A'..=b'Z']);
+            let is_type = is_letter
+                && self.ahead(count - 1).is_any(&[":", "<", ",", "(", "->"])
+                && !self.ahead(count + 1).is_any(&[":", "."]);
+            if is_type && self.find(text).is_none() && names.iter().all(|name| name.text != text) {
+                names.push(Name { text, span });
+            }
+        }
+        self.generics = self.build.each(names.iter().map(|name| name.text));
+        self.build.all(&names)
     }
 
     /// The globals that a function or shadow uses and that can change.

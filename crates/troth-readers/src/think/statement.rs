@@ -14,7 +14,7 @@ impl<'a> Reader<'a, Think<'a>> {
             _ if token.kind != Kind::Word => self.pipeline()?,
             "let" => return self.let_statement().map(Line::Statement),
             "if" => self.nested(Self::conditional)?,
-            "try" | "catch" => return Err(unsupported(start, "`try` and `catch`")),
+            "try" | "catch" => return Err(unsupported(start, "`try` with `catch`")),
             // A function that ends by printing something gives it.
             "print" => self.after("print", Self::pipeline)?.unwrap_or(self.unit(start)),
             "assert" if self.ahead(1).is(".") => {

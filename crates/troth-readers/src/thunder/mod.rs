@@ -90,7 +90,7 @@ impl<'a> Format<'a> for Thunder<'a> {
                 }
             }
         }
-        reader.declare(Name { text: "", span }, false, Some(0));
+        reader.declare(Name { text: "", span }, false, Some(0)).always_runs = true;
         Ok(())
     }
 

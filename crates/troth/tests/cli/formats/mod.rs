@@ -128,4 +128,9 @@ fn a_troth_spec_imports_from_them() {
     let claim = "guarantee \"light\" (grams: Int in 0..=2000) { Postage(grams, \"Islands\", false) == \"Letter\" }";
     folder.write("more.troth", format!("use parcels.{{Postage}}\n{claim}"));
     folder.troth("test more.troth").exits(0).has(json!({"name": "light", "basis": "proved"}));
+    folder.write("mixed.nano", "extern fn getpid() -> int\nfn two() -> int { return 2 }");
+    folder.write("more.troth", "use mixed.{two}\ntest \"two\" { assert two() == 2 }");
+    folder.troth("test more.troth").exits(0);
+    folder.replace("more.troth", "{two}", "{two, getpid}");
+    is_refused(folder.troth("test more.troth"), json!({"code": "not-supported", "file": "mixed.nano"}));
 }

@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use super::{edited, is_outside, is_refused, samples};
+use crate::support::Folder;
 
 const FILE: &str = "shelf.mvl";
 
@@ -23,6 +24,17 @@ fn a_wrong_expectation_fails() {
     fails("{ have + more }", "{ have - more }", "property").has(json!({"counterexample": {"a": 0, "b": 0, "c": 1}}));
     fails("Refusal::Empty)\n}", "Refusal::Short(1))\n}", "scenario");
     fails("let _ = text.parse_int();", "assert(text.len() < 3)", "fuzz");
+}
+
+#[test]
+fn a_byte_has_eight_bits_and_the_librarys_assertions_count() {
+    let tests = "test fn byte() -> Unit { let b: Byte = from_int(200); assert_eq(b.wrapping_add(b).to_int(), 144) }
+        test fn holds() -> Unit { assert_contains(\"abc\", \"b\") }
+        test fn lacks() -> Unit { assert_len([1], 2) }";
+    (Folder::with(&[("a.mvl", tests)]).troth("test").exits(1))
+        .has(json!({"name": "byte", "status": "PASS"}))
+        .has(json!({"name": "holds", "status": "PASS"}))
+        .has(json!({"name": "lacks", "status": "FAIL", "line": 3}));
 }
 
 #[test]

@@ -28,6 +28,12 @@ fn the_shadows_of_imports_run_unless_they_are_left_out() {
 }
 
 #[test]
+fn a_letter_is_a_type_variable_and_a_struct_needs_no_name() {
+    let text = "struct Pt { x: int }\nfn same(it: T) -> T { return it }\nshadow same { assert (== (same { x: 1 }).x (same 1)) }";
+    Folder::with(&[("a.nano", text)]).troth("test").exits(0).has(json!({"name": "same", "status": "PASS"}));
+}
+
+#[test]
 fn a_shadow_that_asserts_nothing_is_no_pass() {
     let folder = Folder::with(&[("a.nano", "fn f() -> int { return 1 }\nshadow f { (println (f)) }")]);
     folder.troth("test").exits(1).has(json!({"status": "INCONCLUSIVE"}));
