@@ -46,7 +46,9 @@ pub(crate) fn cause(project: &Project, failure: &Failure) -> String {
             let values = operands
                 .iter()
                 .filter(|shown| shown.label != *condition)
-                .map(|shown| (excerpt(project, shown.label), shown.ty, &shown.value));
+                .map(|shown| (excerpt(project, shown.label), shown.ty, &shown.value))
+                // Some formats write text with no quotes.
+                .filter(|(label, ty, value)| *ty != TypeId::STRING || value.text() != label.as_str());
             let (values, contrast) = (table(program, values), unequal(project, *condition, operands));
             format!("{message}`{}` {verdict}{values}{}", excerpt(project, *condition), contrast.unwrap_or_default())
         }
