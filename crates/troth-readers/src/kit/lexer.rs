@@ -137,7 +137,7 @@ impl<'a> Lexer<'a, '_> {
         let opens = |text: &str| text.as_bytes()[0] == first as u8 && rest.starts_with(text);
         let is_signed = first == '-' && self.lexicon.has_signed_numbers;
         if first.is_whitespace() {
-            self.starts_line |= first == '\n';
+            self.starts_line |= matches!(first, '\n' | '\r');
             self.at += first.len_utf8();
         } else if self.lexicon.comments.iter().any(|opener| opens(opener)) {
             self.comment()?;
@@ -164,7 +164,7 @@ impl<'a> Lexer<'a, '_> {
             Some(None) => {
                 return Err(Diagnostic::error("unclosed-bracket", self.since(start), "this `/*` has no `*/`"));
             }
-            None => rest.find('\n').unwrap_or(rest.len()),
+            None => rest.find(['\n', '\r']).unwrap_or(rest.len()),
         };
         self.comments.push(self.since(start));
         Ok(())

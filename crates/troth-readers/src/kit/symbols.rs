@@ -249,6 +249,12 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
         reached
     }
 
+    /// In any file that is open, if only one declares it.
+    pub fn find_anywhere(&self, name: &str) -> Option<SymbolId> {
+        let mut found = self.modules.iter().filter_map(|module| module.names.get(name).copied());
+        found.next().filter(|&first| found.all(|other| other == first))
+    }
+
     pub fn find_helper(&self, name: &str) -> Option<SymbolId> {
         self.modules[PRELUDE].names.get(name).copied()
     }

@@ -37,7 +37,8 @@ impl<'a> Reader<'a, Mvl<'a>> {
     pub(super) fn declared_method(&self, receiver: Ty<'a>, name: &str) -> Option<SymbolId> {
         self.type_names(receiver).into_iter().find_map(|(owner, declared)| {
             let key = format!("{owner}::{name}");
-            self.find(&key).or_else(|| self.find_in(self.symbol(declared?).module, &key))
+            let beside_type = || self.find_in(self.symbol(declared?).module, &key);
+            self.find(&key).or_else(beside_type).or_else(|| self.find_anywhere(&key).filter(|_| declared.is_some()))
         })
     }
 

@@ -76,10 +76,12 @@ fn what_does_not_compile_is_not_converted() {
 }
 
 #[test]
-fn windows_line_ends_and_a_byte_order_mark_change_nothing() {
+fn other_line_ends_and_a_byte_order_mark_change_nothing() {
     let folder = samples();
     let before = verdicts(&folder.troth("test"));
     SAMPLES.iter().for_each(|file| folder.write(file, format!("\u{feff}{}", folder.read(file).replace('\n', "\r\n"))));
+    assert_eq!(verdicts(&folder.troth("test")), before);
+    SAMPLES.iter().for_each(|file| folder.write(file, folder.read(file).replace('\n', "")));
     assert_eq!(verdicts(&folder.troth("test")), before);
 }
 
