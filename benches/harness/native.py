@@ -65,6 +65,14 @@ def fuzz(folder: Path) -> Iterator[Line]:
         return str(re.findall(r"INITED cov: (\d+)", log)[0])
 
     yield Line("F1, edges of the Rust", edges("ours"), f"libFuzzer: {edges('theirs')}", f"both: {edges('ours', 'theirs')}")
+
+    # And both by Troth's, which count each branch of the source once, however often a compiler would copy it.
+    corpus = next(folder.glob(".troth/corpus/*"))
+    saved = json.loads(corpus.read_text())
+    saved["inputs"] = [{"input": list(file.read_bytes())} for file in (folder / "theirs").iterdir()]
+    corpus.write_text(json.dumps(saved))
+    reached = report(["fuzz", "--duration", "1ms"], folder)[1]["checks"][0]["fuzzing"]["edges"]
+    yield Line("F1, edges of the spec", str(figures["edges"]), f"libFuzzer: {reached}")
     yield Line("F1, memory in 30 s", f"{peak_megabytes([TROTH, 'fuzz', '--duration', '30'], folder):.0f} MB")
 
 

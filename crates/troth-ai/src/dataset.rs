@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde_json::{Map, Value as Json};
+use troth_evidence::json::repeated_key;
 use troth_library::Value;
 use troth_runtime::json::from_text;
 use troth_sema::program::{EnumKind, FunctionId, Program, Type, TypeId};
@@ -51,7 +52,7 @@ impl Dataset {
         let ending = path.extension().map(|ending| ending.to_string_lossy().to_lowercase()).unwrap_or_default();
         let lines = match (decode(&bytes), ending.as_str()) {
             (Err(line), _) => vec![(line, Err("it is not UTF-8; save the file with that encoding".into()))],
-            (Ok(text), "jsonl" | "ndjson") => json_lines(&text),
+            (Ok(text), "jsonl" | "ndjson") => json_lines(&text, &columns),
             (Ok(text), "csv" | "tsv") => separated(&text, program, &columns),
             _ => return Err(format!("the name of the dataset `{name}` must end in `.jsonl` or `.csv`")),
         };
@@ -100,10 +101,35 @@ fn decode(bytes: &[u8]) -> Result<String, u64> {
     Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-fn json_lines(text: &str) -> Vec<Line> {
+/// The column that a title or key means, whatever its letter case.
+fn column<'c>(columns: &[(&'c str, TypeId)], title: &str) -> Option<(&'c str, TypeId)> {
+    let gist = |name: &str| name.trim().to_lowercase().replace([' ', '-'], "_");
+    let exact = columns.iter().find(|(name, _)| *name == title);
+    exact.or_else(|| columns.iter().find(|(name, _)| gist(name) == gist(title))).copied()
+}
+
+fn json_lines(text: &str, columns: &[(&str, TypeId)]) -> Vec<Line> {
+    let twice = |key: &str| format!("it gives `{key}` twice");
+    let row = |line: &str| {
+        let json =
+            serde_json::from_str(line).map_err(|error| format!("it is not JSON, at column {}", error.column()))?;
+        repeated_key(line).map_or(Ok(()), |key| Err(twice(&key)))?;
+        let Json::Object(given) = json else { return Ok(json) };
+        let mut object = Map::new();
+        for (key, value) in given {
+            let name = column(columns, &key).map_or(&*key, |(name, _)| name);
+            object.insert(name.into(), value).map_or(Ok(()), |_| Err(twice(name)))?;
+        }
+        Ok(object.into())
+    };
     let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
-    let not_json = |error: serde_json::Error| format!("it is not JSON, at column {}", error.column());
-    lines.map(|(number, line)| (number, serde_json::from_str(line.trim()).map_err(not_json))).collect()
+    lines.map(|(number, line)| (number, row(line.trim()))).collect()
+}
+
+/// Such as `1.200`, which is over a thousand where cells are parted by semicolons.
+fn may_be_thousands(cell: &str) -> bool {
+    let digits = cell.trim().trim_start_matches('-').split_once('.');
+    digits.is_some_and(|(whole, rest)| whole.len() <= 3 && !whole.starts_with('0') && rest.len() == 3)
 }
 
 fn separated(text: &str, program: &Program, columns: &[(&str, TypeId)]) -> Vec<Line> {
@@ -115,8 +141,8 @@ fn separated(text: &str, program: &Program, columns: &[(&str, TypeId)]) -> Vec<L
     let first = text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
     let commonest =
         [b';', b'\t', b','].into_iter().max_by_key(|&mark| first.bytes().filter(|&byte| byte == mark).count());
-    let mut file = csv::ReaderBuilder::new();
-    file.delimiter(named.or(commonest).unwrap_or(b',')).has_headers(false).flexible(true);
+    let (mut file, separator) = (csv::ReaderBuilder::new(), named.or(commonest).unwrap_or(b','));
+    file.delimiter(separator).has_headers(false).flexible(true);
     let mut records: Vec<_> = file.from_reader(text.as_bytes()).into_records().flatten().collect();
     records.retain(|record| record.iter().any(|cell| !cell.trim().is_empty()));
     // A record's position is that of any blank lines before it.
@@ -126,13 +152,20 @@ fn separated(text: &str, program: &Program, columns: &[(&str, TypeId)]) -> Vec<L
         line + text[byte..].bytes().take_while(|&byte| byte == b'\n').count() as u64
     };
     let Some((header, rows)) = records.split_first() else { return Vec::new() };
-    let gist = |name: &str| name.trim().to_lowercase().replace([' ', '-'], "_");
-    let column = |title: &str| {
-        let exact = columns.iter().find(|(name, _)| *name == title);
-        let found = exact.or_else(|| columns.iter().find(|(name, _)| gist(name) == gist(title)));
-        found.map_or((title.trim().to_owned(), TypeId::STRING), |&(name, ty)| (name.into(), ty))
+    let title = |title: &str| {
+        column(columns, title).map_or((title.trim().to_owned(), TypeId::STRING), |(name, ty)| (name.into(), ty))
     };
-    let titles: Vec<_> = header.iter().map(column).collect();
+    let titles: Vec<_> = header.iter().map(title).collect();
+    let doubtful = titles.iter().enumerate().find_map(|(index, (_, ty))| {
+        let is_number = [TypeId::DECIMAL, TypeId::FLOAT].contains(&inside(program, *ty).unwrap_or(*ty));
+        let mut pointed = rows.iter().filter_map(|row| Some((row, row.get(index).filter(|it| it.contains('.'))?)));
+        (separator == b';' && is_number && pointed.clone().all(|(_, cell)| may_be_thousands(cell)))
+            .then(|| pointed.next())?
+    });
+    if let Some((row, cell)) = doubtful {
+        let flaw = format!("the point in `{cell}` may mark thousands; remove it, or save the file with commas");
+        return vec![(line_of(row), Err(flaw))];
+    }
     let count = |name: &str| titles.iter().filter(|(title, _)| title == name).count();
     if let Some((name, _)) =
         columns.iter().find(|&&(name, ty)| count(name) > 1 || count(name) == 0 && inside(program, ty).is_none())
@@ -144,6 +177,9 @@ fn separated(text: &str, program: &Program, columns: &[(&str, TypeId)]) -> Vec<L
         let has_open_quote = |cell: &str| cell.contains('\n') && text[start(record).1..].matches('"').count() % 2 == 1;
         if is_last && record.iter().next_back().is_some_and(has_open_quote) {
             return Err("a quote is never closed".into());
+        }
+        if separator == b'\t' && record.iter().any(|cell| cell.contains('\n') && cell.contains('\t')) {
+            return Err("a quote runs on into the next rows; double the quotes inside a quoted cell".into());
         }
         let named = titles.iter().rposition(|(title, _)| !title.is_empty()).map_or(0, |last| last + 1);
         if record.len() < named || record.iter().skip(titles.len()).any(|cell| !cell.trim().is_empty()) {

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 use troth_evidence::Judgement;
+use troth_evidence::json::repeated_key;
 use troth_library::Value;
 use troth_runtime::json::to_json;
 use troth_sema::program::{self, FunctionId, FunctionKind, TypeId};
@@ -65,9 +66,7 @@ impl Question<'_> {
         if reply.cut_off {
             return Err("it is cut off at the limit on tokens".into());
         }
-        let json: Json = serde_json::from_str(&reply.text)
-            .or_else(|_| serde_json::from_str(unfenced(&reply.text)))
-            .map_err(|_| format!("it is not JSON: {}", brief(&reply.text)))?;
+        let json = json_in(&reply.text)?;
         let place = Place { path: "", allows_more: false };
         if self.is_judge(reader) {
             let fields = [("passes", TypeId::BOOL), ("explanation", TypeId::STRING)];
@@ -138,6 +137,17 @@ fn change(path: &str, then: &Json, now: &Json) -> Option<String> {
         }),
         _ => Some(format!("{path} was {}, and is now {}", brief(&then.to_string()), brief(&now.to_string()))),
     }
+}
+
+/// Bare or in a code block. Of two answers, neither is taken.
+fn json_in(reply: &str) -> Result<Json, String> {
+    let parsed = |text| serde_json::from_str::<Json>(text).map(|json| (text, json));
+    let (text, json) =
+        parsed(reply).or_else(|_| parsed(unfenced(reply))).map_err(|_| format!("it is not JSON: {}", brief(reply)))?;
+    if reply.replacen(text, "", 1).contains('{') {
+        return Err("it holds more than one answer".into());
+    }
+    repeated_key(text).map_or(Ok(json), |key| Err(format!("it gives `{}` twice", brief(&key))))
 }
 
 /// What is in the first Markdown code block, or else all of the text.

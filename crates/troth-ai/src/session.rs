@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use troth_evidence::{Diagnostic, Judgement, Usage, store};
+use troth_evidence::{Diagnostic, Judgement, Usage};
 use troth_library::Value;
 use troth_sema::program::ImportReplies;
 
@@ -94,7 +94,7 @@ impl Session {
             transcript.entries.extend(self.records().then(|| entry.clone()));
             self.replay(entry.request.model.as_deref(), &entry.replies, question, reader, transcript)
         } else if self.is_live() {
-            self.ask_afresh(Entry { repeat, request, replies: Vec::new() }, question, reader, transcript)
+            self.ask_afresh(tape, Entry { repeat, request, replies: Vec::new() }, question, reader, transcript)
         } else if let Some(imported) = tape.take_imported(&request) {
             let (input_tokens, output_tokens) = (imported.input_tokens, imported.output_tokens);
             let reply = Reply { text: imported.text.clone(), input_tokens, output_tokens, ..Reply::default() };
@@ -123,6 +123,7 @@ impl Session {
 
     fn ask_afresh(
         &self,
+        tape: &Tape,
         mut entry: Entry,
         question: &Question,
         reader: &mut Reader,
@@ -145,6 +146,9 @@ impl Session {
                 break Err(unfit(entry.replies.len(), &flaw));
             }
         };
+        if self.records() {
+            self.record(tape, |file| file.add(&tape.key, entry.clone()));
+        }
         transcript.entries.push(entry);
         answer
     }
@@ -160,9 +164,13 @@ impl Session {
             entries.iter().for_each(|entry| _ = tape.take(entry.repeat, &entry.request));
             entries.extend(tape.unused().cloned());
         }
+        self.record(tape, |file| file.replace(&tape.key, entries));
+    }
+
+    fn record(&self, tape: &Tape, change: impl FnOnce(&mut File)) {
         let mut shelf = lock(&self.shelf);
         if let Some(Ok(file)) = shelf.files.get_mut(&tape.path) {
-            file.replace(&tape.key, entries);
+            change(file);
         }
         if shelf.saved.elapsed() > SAVING {
             // What cannot be written is tried again, and reported, at the end.
@@ -185,12 +193,7 @@ impl Session {
 impl Shelf {
     fn save(&mut self) -> Vec<Diagnostic> {
         let files = self.files.iter_mut().filter_map(|(path, file)| Some((path, file.as_mut().ok()?)));
-        let errors = files.filter(|(_, file)| file.is_changed).filter_map(|(path, file)| {
-            let error = store::write_json(path, file).err();
-            file.is_changed = error.is_some();
-            error
-        });
-        let errors = errors.collect();
+        let errors = files.filter_map(|(path, file)| file.save(path).err()).collect();
         self.saved = Instant::now();
         errors
     }

@@ -1,6 +1,6 @@
 //! Files of recorded replies.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use serde::{Deserialize, Serialize};
-use troth_evidence::{Status, store};
+use troth_evidence::{Diagnostic, Status, store};
 use troth_sema::program::{ImportReplies, ImportedReply};
 
 use crate::{Reply, Request, brief};
@@ -32,13 +32,15 @@ pub(crate) struct File {
     pub checks: BTreeMap<String, Arc<Vec<Entry>>>,
     #[serde(skip)]
     imported: Option<Arc<Vec<ImportedReply>>>,
+    /// The checks that have been recorded since it was saved.
     #[serde(skip)]
-    pub is_changed: bool,
+    changed: BTreeSet<String>,
 }
 
 impl File {
     pub fn read(path: &Path, import: Option<ImportReplies>) -> Result<File, String> {
-        let empty = |imported| File { format: FORMAT.into(), checks: BTreeMap::new(), imported, is_changed: false };
+        let empty =
+            |imported| File { format: FORMAT.into(), checks: BTreeMap::new(), imported, changed: BTreeSet::new() };
         let text = match store::read_text(path) {
             Ok(text) if text.trim().is_empty() => return Ok(empty(None)),
             Ok(text) => text,
@@ -72,7 +74,27 @@ impl File {
     pub fn replace(&mut self, key: &str, entries: Vec<Entry>) {
         let old =
             if entries.is_empty() { self.checks.remove(key) } else { self.checks.insert(key.into(), entries.into()) };
-        self.is_changed |= old.is_some() || self.checks.contains_key(key);
+        self.changed.extend((old.is_some() || self.checks.contains_key(key)).then(|| key.into()));
+    }
+
+    pub fn add(&mut self, key: &str, entry: Entry) {
+        Arc::make_mut(self.checks.entry(key.into()).or_default()).push(entry);
+        self.changed.insert(key.into());
+    }
+
+    /// Another run may be recording other checks into the same file, and those are kept.
+    pub fn save(&mut self, path: &Path) -> Result<(), Diagnostic> {
+        if self.changed.is_empty() {
+            return Ok(());
+        }
+        let folder = std::fs::File::open(Path::new(".").join(path).with_file_name("."));
+        let _lock = folder.and_then(|folder| folder.lock().map(|()| folder));
+        if let Ok(File { mut checks, .. }) = File::read(path, None) {
+            checks.retain(|key, _| !self.changed.contains(key));
+            self.checks.retain(|key, _| self.changed.contains(key));
+            self.checks.append(&mut checks);
+        }
+        store::write_json(path, self).map(|()| self.changed.clear())
     }
 }
 
@@ -111,6 +133,11 @@ impl Tape {
 
     pub(crate) fn unused(&self) -> impl Iterator<Item = &Entry> {
         self.entries.iter().zip(&self.used).filter(|(_, used)| !used.load(Relaxed)).map(|(entry, _)| entry)
+    }
+
+    /// How many times each case was recorded.
+    pub fn repeats(&self) -> u32 {
+        self.entries.iter().map(|entry| entry.repeat).fold(1, u32::max)
     }
 
     /// Makes every snapshot answer again.

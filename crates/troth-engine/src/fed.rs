@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
+use troth_evidence::json::Entries;
 use troth_evidence::{Basis, Diagnostic, Origin, Report, Row, Status, Summary, store};
 use troth_library::Value;
 use troth_runtime::json::from_json;
@@ -26,30 +26,6 @@ pub struct Results {
     outputs: BTreeMap<Language, BTreeMap<CheckId, Json>>,
     /// Those of one evaluation, or under `None` those of all the others.
     metrics: BTreeMap<Option<CheckId>, Fed>,
-}
-
-/// An object's keys and values. A map would drop a repeated key in silence.
-struct Entries<T>(Vec<(String, T)>);
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Entries<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Entries(Vec::new()))
-    }
-}
-
-impl<'de, T: Deserialize<'de>> Visitor<'de> for Entries<T> {
-    type Value = Self;
-
-    fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut object: A) -> Result<Self, A::Error> {
-        while let Some(entry) = object.next_entry()? {
-            self.0.push(entry);
-        }
-        Ok(self)
-    }
 }
 
 /// Why the outputs do not pass.

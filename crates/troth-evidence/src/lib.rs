@@ -2,6 +2,7 @@
 
 pub mod digest;
 pub mod git;
+pub mod json;
 pub mod junit;
 pub mod ledger;
 mod model;

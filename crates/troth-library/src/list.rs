@@ -45,11 +45,11 @@ impl List {
         self.len() == 0
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, index: usize) -> Option<Value> {
         match self {
             List::Words(words) => words.get(index).copied().map(Value::Word),
-            List::Values(values) => values.get(index).cloned(),
+            List::Values(values) => values.get(index).map(Value::share),
         }
     }
 

@@ -9,7 +9,7 @@ use crate::{Decimal, Fault, List, Meter, Text};
 pub type Set = BTreeSet<Value>;
 pub type Map = BTreeMap<Value, Value>;
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub enum Value {
     /// `()`, a `Bool`, an `Int`, a `Date` in days, an `Instant` or `Duration` in microseconds, or a plain variant.
     Word(i64),
@@ -48,6 +48,12 @@ macro_rules! shared_accessors {
             }
         }
     )*};
+}
+
+impl Clone for Value {
+    fn clone(&self) -> Value {
+        self.share()
+    }
 }
 
 #[cold]
@@ -127,6 +133,22 @@ impl Value {
         }
     }
 
+    /// A clone that is made where it is to stay. Moving one that has just been written stalls the processor.
+    #[inline(always)]
+    pub fn share(&self) -> Value {
+        match self {
+            Value::Word(word) => Value::Word(*word),
+            Value::Float(float) => Value::Float(*float),
+            Value::Decimal(decimal) => Value::Decimal(*decimal),
+            Value::Text(text) => Value::Text(text.clone()),
+            Value::Bytes(bytes) => Value::Bytes(bytes.clone()),
+            Value::List(list) => Value::List(list.clone()),
+            Value::Set(set) => Value::Set(set.clone()),
+            Value::Map(map) => Value::Map(map.clone()),
+            Value::Data(variant, fields) => Value::Data(*variant, fields.clone()),
+        }
+    }
+
     #[inline]
     pub fn take(&mut self) -> Value {
         std::mem::replace(self, Value::UNIT)
@@ -135,10 +157,15 @@ impl Value {
     /// Like `*self = value`, without a call to drop what owns nothing.
     #[inline(always)]
     pub fn overwrite(&mut self, value: Value) {
-        let old = std::mem::replace(self, value);
-        if matches!(old, Value::Word(_) | Value::Float(_) | Value::Decimal(_)) {
-            std::mem::forget(old);
+        if !matches!(self, Value::Word(_) | Value::Float(_) | Value::Decimal(_)) {
+            self.release();
         }
+        std::mem::forget(std::mem::replace(self, value));
+    }
+
+    #[inline(never)]
+    fn release(&mut self) {
+        *self = Value::UNIT;
     }
 
     /// `+` on strings, bytes and lists, in place where nothing shares this value.

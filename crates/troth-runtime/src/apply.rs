@@ -86,9 +86,9 @@ pub(crate) fn apply(
             let order = compare(&image.constants[constant as usize], &slot!(a), meter);
             return jump_if(on.include(order.map(|order| order.reverse())), to);
         }
-        Op::Constant { dst, constant } => slot!(dst).overwrite(image.constants[constant as usize].clone()),
+        Op::Constant { dst, constant } => slot!(dst).overwrite(image.constants[constant as usize].share()),
         Op::Clone { dst, src } => {
-            let value = slot!(src).clone();
+            let value = slot!(src).share();
             slot!(dst).overwrite(value);
         }
         Op::Move { dst, src } if src.bank == Bank::Word => r.put(dst, Value::Word(word!(src.index))),
@@ -106,7 +106,7 @@ pub(crate) fn apply(
         Op::Field { dst, of, index } => {
             let field = &slot!(of).fields()[usize::from(index)];
             if dst.bank == Bank::Value {
-                let field = field.clone();
+                let field = field.share();
                 slot!(dst.index).overwrite(field);
             } else {
                 word!(dst.index) = bits(field);
@@ -134,6 +134,10 @@ pub(crate) fn apply(
         }
         Op::Show { dst, src, ty: TypeId::INT } => {
             return slot!(dst).append_text(itoa::Buffer::new().format(word!(src.index)), meter).map(|()| Next::Paid);
+        }
+        Op::Show { dst, src, ty: TypeId::STRING } => {
+            let text = slot!(src.index).text().clone();
+            return slot!(dst).append_text(&text, meter).map(|()| Next::Paid);
         }
         Op::Show { dst, src, ty } => {
             let text = show::interpolated(image.program, ty, r.peek(src), meter)?;

@@ -188,7 +188,7 @@ impl Registers<'_> {
     #[inline(always)]
     pub fn put_copy(&mut self, register: Register, value: &Value) {
         match register.bank {
-            Bank::Value => self.values[usize::from(register.index)].overwrite(value.clone()),
+            Bank::Value => self.values[usize::from(register.index)].overwrite(value.share()),
             _ => self.words[usize::from(register.index)] = bits(value),
         }
     }

@@ -42,6 +42,7 @@ const BOUNDED: [(&str, &str, &str); 3] = [
 /// `reference` is the file's path as the spec is to name it.
 pub fn draft(file: &Path, reference: &str) -> Result<String, String> {
     let (language, mut outline) = languages::outline(file)?;
+    outline.records.retain(|(name, _)| name != "Result" && !is_built_in(name));
     while let Some(index) =
         outline.records.iter().position(|(_, fields)| !fields.iter().all(|(_, ty)| outline.knows(ty)))
     {
@@ -50,14 +51,17 @@ pub fn draft(file: &Path, reference: &str) -> Result<String, String> {
     outline.spec(language, reference)
 }
 
+fn is_built_in(name: &str) -> bool {
+    BUILT_IN.split(' ').any(|known| known == name)
+}
+
 impl Outline {
     fn declares(&self, name: &str) -> bool {
         self.records.iter().any(|(own, _)| own == name) || self.enums.iter().any(|(own, _)| own == name)
     }
 
     fn knows(&self, Type(name, arguments): &Type) -> bool {
-        (BUILT_IN.split(' ').any(|known| known == name) || self.declares(name))
-            && arguments.iter().all(|it| self.knows(it))
+        (is_built_in(name) || self.declares(name)) && arguments.iter().all(|it| self.knows(it))
     }
 
     /// Adds the names of all the types within this one.
@@ -67,12 +71,20 @@ impl Outline {
         arguments.iter().chain(fields.map(|(_, ty)| ty)).for_each(|part| self.reach(part, reached));
     }
 
+    fn obstacle(&self, Signature { path, parameters, .. }: &Signature) -> String {
+        match parameters.iter().find(|(_, ty)| !self.knows(ty)) {
+            Some((name, _)) => format!("{path}: `{name}` is not a plain parameter of a type that Troth knows"),
+            None => format!("{path}: its result has no type that Troth knows"),
+        }
+    }
+
     fn spec(&self, language: Language, reference: &str) -> Result<String, String> {
         let is_known =
             |it: &&Signature| it.parameters.iter().map(|(_, ty)| ty).chain([&it.result]).all(|ty| self.knows(ty));
         let (functions, left_out): (Vec<_>, Vec<_>) = self.functions.iter().partition(is_known);
         if functions.is_empty() {
-            return Err("it has no public function whose parameters and result all have types that Troth knows".into());
+            let reasons: String = left_out.iter().map(|it| format!("\n  {}", self.obstacle(it))).collect();
+            return Err(format!("it has no public function that can be drafted{reasons}"));
         }
         let (mut given, mut returned) = (BTreeSet::new(), BTreeSet::new());
         for function in &functions {
@@ -87,11 +99,8 @@ impl Outline {
         text.extend(bounded.iter().map(|(_, alias, ty)| format!("type {alias} = {ty}\n")));
         let is_used = |name: &str| given.contains(name) || returned.contains(name);
         for (name, variants) in self.enums.iter().filter(|(name, _)| is_used(name)) {
-            _ = writeln!(
-                text,
-                "enum {name} {{ {} }}",
-                variants.iter().enumerate().map(variant).collect::<Vec<_>>().join(", ")
-            );
+            let variants: Vec<_> = (0..variants.len()).map(|index| variant(variants, index)).collect();
+            _ = writeln!(text, "enum {name} {{ {} }}", variants.join(", "));
         }
         let listed = |members: &[(String, Type)], bounded: &[_]| {
             members.iter().map(|(name, ty)| format!("{name}: {}", ty.written(bounded))).collect::<Vec<_>>().join(", ")
@@ -117,11 +126,8 @@ impl Outline {
                 quoted(&format!("{reference}:{path}"))
             );
         }
-        text.extend(
-            (!left_out.is_empty())
-                .then_some("\n// Left out, since a type is missing or has no counterpart in Troth:\n"),
-        );
-        text.extend(left_out.iter().map(|function| format!("//   {}\n", function.path)));
+        text.extend((!left_out.is_empty()).then_some("\n// Left out:\n"));
+        text.extend(left_out.iter().map(|function| format!("//   {}\n", self.obstacle(function))));
         Ok(text)
     }
 }
@@ -154,13 +160,16 @@ fn usable(name: &str) -> String {
 }
 
 /// Names match across letter case, so only one that is more than letters needs its spelling.
-fn variant((index, spelling): (usize, &String)) -> String {
+fn variant(spellings: &[String], index: usize) -> String {
+    let gist = |spelling: &String| spelling.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
+    let spelling = &spellings[index];
+    let is_unique = spellings.iter().filter(|other| gist(other) == gist(spelling)).count() == 1;
     let words = spelling.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let is_shouted = *spelling == spelling.to_uppercase();
     let name: String = words
         .map(|word| word[..1].to_uppercase() + &if is_shouted { word[1..].to_lowercase() } else { word[1..].into() })
         .collect();
-    match name.starts_with(char::is_alphabetic) {
+    match is_unique && name.starts_with(char::is_alphabetic) {
         true if spelling.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_') => name,
         true => format!("{name} = {}", quoted(spelling)),
         false => format!("Choice{index} = {}", quoted(spelling)),

@@ -49,9 +49,10 @@ impl Reports {
         formats.into_iter().filter_map(|(path, format)| Some((path.as_deref()?, format)))
     }
 
-    /// The files are written however `run` ends, so that none is left over from a better run.
+    /// The files are removed first and written however `run` ends, so that none is left over from a better run.
     pub fn of(&self, is_strict: bool, run: impl FnOnce() -> Outcome) -> Outcome {
         self.files().try_for_each(|(path, format)| store::require_replaceable(path, format.mark, format.name))?;
+        self.files().for_each(|(path, _)| _ = std::fs::remove_file(path));
         let mut output: Output = run().unwrap_or_else(|early| early);
         output.report.strict |= is_strict;
         output.report.outcome = Some(output.exit);

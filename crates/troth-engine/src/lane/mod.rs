@@ -22,6 +22,7 @@ pub(crate) use context::{Returns, methods};
 pub(crate) use emitted::{GO_MODULE, uncallable};
 pub(crate) use link::{Acted, Answer, Ending, Link};
 pub(crate) use service::{Errand, Service};
+pub(crate) use shapes::outcomes;
 
 use crate::{Options, Project, Targets};
 

@@ -10,7 +10,7 @@ use troth_targets::{Callable, Field, Operation, Shape, ShapeId, Variant};
 use super::context::{Method, Returns, methods};
 
 /// The types of `Ok` and `Err`, if this is a `Result`.
-pub(super) fn outcomes(program: &Program, ty: TypeId) -> Option<(TypeId, TypeId)> {
+pub(crate) fn outcomes(program: &Program, ty: TypeId) -> Option<(TypeId, TypeId)> {
     match &program[ty] {
         Type::Enum(result) if result.kind == EnumKind::Result => {
             Some((result.variants[0].values[0], result.variants[1].values[0]))

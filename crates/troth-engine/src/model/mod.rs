@@ -64,7 +64,17 @@ impl Plan<'_> {
     pub fn tape(&self, job: &Job, check: &Check) -> Result<Tape, String> {
         let target = job.lane.map(|lane| format!(" ({}, {})", self[lane].language.name(), self[lane].origin.name()));
         let import = check.replay.as_ref().map(|_| troth_readers::imported_replies as _);
-        self.session.tape(&self.project.snapshots(check), key(check) + &target.unwrap_or_default(), import)
+        let path = self.project.snapshots(check);
+        let is_its_twin = |other: &Check| {
+            other.name == check.name
+                && other.span != check.span
+                && key(other) == key(check)
+                && self.project.snapshots(other) == path
+        };
+        if check.replay.is_some() && import.is_none() && self.program.checks.iter().any(is_its_twin) {
+            return Err(format!("another check of this name replays `{}`; rename one of them", path.display()));
+        }
+        self.session.tape(&path, key(check) + &target.unwrap_or_default(), import)
     }
 
     /// Runs an example on its snapshots. It is rejected if they do not answer it.

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use troth_ai::dataset::Dataset;
 use troth_ai::metric::Sample;
-use troth_ai::{Reader, Tape, Transcript};
+use troth_ai::{Mode, Reader, Tape, Transcript};
 use troth_evidence::{Origin, Row, Status, WorstRow};
 use troth_library::Value;
 use troth_runtime::show::type_name;
@@ -62,7 +62,9 @@ impl Runner<'_> {
             Inputs::Rows(dataset) => dataset.rows.len(),
             Inputs::Drawn(draws) => draws.len(),
         };
-        let repeats = plan.options.repeat.map_or(1, |repeat| repeat.get() as usize);
+        // Or a failure that only some repeats show would replay as a pass.
+        let recorded = if matches!(plan.session.mode, Mode::Replay | Mode::RecordMissing) { tape.repeats() } else { 1 };
+        let repeats = plan.options.repeat.map_or(recorded as usize, |repeat| repeat.get() as usize);
         let sitting = Sitting { job, function, inputs: &inputs, repeats, tape: &tape, first_stop: usize::MAX.into() };
         let (mut transcript, mut tally, mut stop) = (Transcript::default(), Tally::default(), None);
         let mut samples: BTreeMap<String, Sample> = BTreeMap::new();

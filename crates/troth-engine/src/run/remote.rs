@@ -7,7 +7,7 @@ use troth_sema::program::{ConditionKind, FunctionId};
 
 use super::tally::Tally;
 use super::trial::{Defect, Host, Stop, Trial, is_own_promise};
-use crate::lane::{Answer, Link, difference};
+use crate::lane::{Answer, Link, difference, outcomes};
 use crate::model::Interview;
 
 type Outcome = Result<(), (usize, Stop)>;
@@ -172,6 +172,11 @@ impl<Case: AsRef<[Value]>> Together<'_, '_, '_, '_, Case> {
 
     pub(super) fn resume(&mut self, &Wait { case, function, .. }: &Wait, answer: Answer) {
         let (fiber, has_hung) = (&mut self.fibers[case], matches!(answer, Answer::Hung(_)));
+        if let Answer::Value(value) | Answer::Borrowed(value) = &answer {
+            let program = self.machine.program();
+            let is_refusal = outcomes(program, program[function].result).is_some() && value.variant() == 1;
+            *if is_refusal { &mut self.tally.has_refused } else { &mut self.tally.has_accepted } = true;
+        }
         let answer = match answer {
             // A claim or a contract is a promise about the real result, so no tolerance may hide it.
             Answer::Value(value) if self.trial.kind.is_claim() || self.trial.kind.is_derived() => Ok(value),

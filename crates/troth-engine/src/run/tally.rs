@@ -28,6 +28,9 @@ pub(crate) struct Tally {
     pub snapped: u64,
     /// Exceptions that were read as whichever `Err` the model gave.
     pub borrowed: u64,
+    /// Whether real code has given an `Err`, and whether it has given anything else.
+    pub has_refused: bool,
+    pub has_accepted: bool,
     /// Each rule about a list's items, and whether it has met an item.
     pub item_rules: BTreeMap<Span, bool>,
     /// For each kind of step of a sequence, how often it was tried and how often it succeeded.
@@ -48,6 +51,8 @@ impl Tally {
         self.obstacle = self.obstacle.take().into_iter().chain(other.obstacle).min();
         self.snapped += other.snapped;
         self.borrowed += other.borrowed;
+        self.has_refused |= other.has_refused;
+        self.has_accepted |= other.has_accepted;
         other.item_rules.into_iter().for_each(|(rule, met)| self.note_item_rule(rule, met));
         other.moves.into_iter().enumerate().for_each(|(variant, counts)| self.note_moves(variant, counts));
         self.sampled += other.sampled;
@@ -93,6 +98,10 @@ impl Tally {
         }
         if self.asserted > 0 && self.asserted * 10 < self.held && !row.kind.is_derived() {
             reasons.push(format!("only {} of {} cases reached an assertion that applied", self.asserted, self.held));
+        }
+        if self.has_refused && !self.has_accepted && row.kind.is_derived() {
+            reasons
+                .push("the code refused every input, so little of it ran; narrow the types to what it accepts".into());
         }
         if self.model_faults > 0 {
             reasons.push(format!("the model faults on {} of {tried} cases, so they were left out", self.model_faults));

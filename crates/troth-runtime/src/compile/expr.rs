@@ -103,8 +103,10 @@ impl<'p> Compiler<'_, '_, 'p> {
             ExprKind::Binary { op, left, right } if expr.ty != TypeId::BOOL => self.arithmetic(*op, left, right, dst),
             ExprKind::Unary { .. } | ExprKind::Binary { .. } | ExprKind::Within { .. } => self.truth(expr, dst),
             ExprKind::Interpolate(parts) => {
-                self.load(dst, "".into());
-                for part in parts {
+                let opening = parts.first().filter(|part| part.ty == TypeId::STRING).and_then(|part| self.known(part));
+                let rest = &parts[usize::from(opening.is_some())..];
+                self.load(dst, opening.unwrap_or_else(|| "".into()));
+                for part in rest {
                     self.scoped(|this| {
                         let src = this.operand(part);
                         this.emit(Op::Show { dst: dst.index, src, ty: part.ty });

@@ -29,8 +29,10 @@ pub(super) struct Flow<'i> {
 pub(super) struct Effect {
     pub reads: Words,
     pub writes: Option<Word>,
-    /// The slots whose values it may change, replace or come to share.
+    /// The slots whose values it may change or replace.
     pub disturbs: [Range<Slot>; 2],
+    /// A slot whose value it only comes to share.
+    pub shares: Option<Slot>,
 }
 
 pub(super) fn each(words: Words) -> impl Iterator<Item = Word> {
@@ -148,7 +150,8 @@ pub(super) fn effect(image: &Image, code: &Code, op: &Op) -> Option<Effect> {
         }
         Op::Follow { turn, .. } => Effect::of(Some(turn), &[turn]),
         Op::Decimal { dst, .. } | Op::Constant { dst, .. } => none.changing(dst),
-        Op::Clone { dst, src } | Op::Append { dst, src } => none.changing(dst).changing(src),
+        Op::Clone { dst, src } => Effect { shares: Some(src), ..none.changing(dst) },
+        Op::Append { dst, src } => none.changing(dst).changing(src),
         Op::Move { dst, src } => none.writing(dst).reading(src),
         Op::Clear { first, end } => none.disturbing(first..end),
         Op::Construct { dst, first, end, .. } => none.changing(dst).disturbing(first..end),

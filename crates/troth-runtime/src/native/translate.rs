@@ -475,6 +475,7 @@ impl Translator<'_> {
             self.set(word, value);
         }
         effect.disturbs.iter().for_each(|slots| self.views.forget(&mut self.b, slots));
+        effect.shares.inspect(|&slot| self.views.share(&mut self.b, slot));
         let answer = self.b.ins().ireduce(I32, answer);
         match op.label() {
             Some(to) if !falls_through(op) => _ = self.b.ins().jump(self.blocks[&to], &[]),

@@ -54,6 +54,14 @@ impl Views {
         }
     }
 
+    /// Its items stay where they are, but can no longer be written in place.
+    pub fn share(&self, b: &mut FunctionBuilder, shared: Slot) {
+        for (_, view) in self.0.iter().filter(|((slot, _), _)| *slot == shared) {
+            let zero = b.ins().iconst(I64, 0);
+            b.def_var(view.writable, zero);
+        }
+    }
+
     fn at(&self, key: Key) -> View {
         self.0.iter().find(|(known, _)| *known == key).expect("each slot that is read has a view").1
     }
@@ -61,11 +69,13 @@ impl Views {
 
 impl Translator<'_> {
     pub fn len(&mut self, dst: Word, of: Slot) {
-        let view = self.views.at((of, false));
+        // Either view has the count, and where there is one of bytes it is the one that reading needs next.
+        let key = (of, self.views.0.iter().any(|(key, _)| *key == (of, true)));
+        let view = self.views.at(key);
         let (count, slow, done) = (self.b.use_var(view.count), self.cold_block(), self.b.create_block());
         self.b.ins().brif(count, done, &[], slow, &[]);
         self.b.switch_to_block(slow);
-        self.look((of, false));
+        self.look(key);
         self.b.ins().jump(done, &[]);
         self.b.switch_to_block(done);
         let count = self.b.use_var(view.count);
@@ -91,12 +101,20 @@ impl Translator<'_> {
         });
     }
 
-    /// Runs `in_place` on the item's address if `index` is below `limit`. Otherwise it runs `op` and looks again.
+    /// Runs `in_place` on the item's address if `index` is below `limit`, looking again if need be. Otherwise it runs `op`.
     fn access(&mut self, op: &Op, key: Key, limit: Variable, index: Word, in_place: impl FnOnce(&mut Self, Value)) {
-        let (index, limit, slow, done) =
-            (self.get(index), self.b.use_var(limit), self.cold_block(), self.b.create_block());
-        let is_unknown = self.b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, limit);
-        self.divert(is_unknown, slow);
+        let (index, [unknown, slow], [fast, done]) =
+            (self.get(index), [(); 2].map(|()| self.cold_block()), [(); 2].map(|()| self.b.create_block()));
+        let branch = |this: &mut Self, otherwise| {
+            let limit = this.b.use_var(limit);
+            let is_within = this.b.ins().icmp(IntCC::UnsignedLessThan, index, limit);
+            this.b.ins().brif(is_within, fast, &[], otherwise, &[]);
+        };
+        branch(self, unknown);
+        self.b.switch_to_block(unknown);
+        self.look(key);
+        branch(self, slow);
+        self.b.switch_to_block(fast);
         let (items, offset) =
             (self.b.use_var(self.views.at(key).items), self.b.ins().ishl_imm_u(index, if key.1 { 0 } else { 3 }));
         let address = self.b.ins().iadd(items, offset);
@@ -105,7 +123,6 @@ impl Translator<'_> {
         self.b.switch_to_block(slow);
         self.help(op);
         self.b.set_cold_block(self.b.current_block().expect("it is in one"));
-        self.look(key);
         self.b.ins().jump(done, &[]);
         self.b.switch_to_block(done);
     }

@@ -1,5 +1,6 @@
 //! Changes bytes, or the bytes of text.
 
+use memchr::memmem;
 use troth_library::Value;
 
 use super::mutate::Mutator;
@@ -80,8 +81,11 @@ impl Mutator<'_> {
                 _ => Vec::new(),
             }),
         };
-        let mut starts = (gap..=bytes.len()).chain(0..gap).filter(|&start| bytes[start..].starts_with(&met));
-        let found = if self.dice.below(4) == 0 { starts.next_back() } else { starts.next() };
+        let found = match self.dice.below(4) {
+            0 => memmem::rfind(&bytes[..bytes.len().min(gap + met.len())], &met),
+            _ => memmem::find(&bytes[gap..], &met).map(|start| gap + start),
+        };
+        let found = found.or_else(|| memmem::find(bytes, &met));
         let range = found.filter(|_| self.dice.below(8) > 0).map_or(gap..gap, |start| start..start + met.len());
         bytes.splice(range, other);
     }

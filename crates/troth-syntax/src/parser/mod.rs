@@ -40,7 +40,10 @@ fn parse_with<'a, T>(
 ) -> T {
     let mut found = Vec::new();
     let tokens = lex(file, text, &mut found).tokens;
+    let count = |kind| tokens.iter().filter(|token| token.kind == kind).count();
+    let lacks_a_brace = count(TokenKind::OpenBrace) > count(TokenKind::CloseBrace);
     let mut parser = Parser {
+        lacks_a_brace,
         arena,
         file,
         text,
@@ -81,6 +84,8 @@ struct Parser<'a> {
     file: FileId,
     text: &'a str,
     tokens: Vec<Token>,
+    /// Only then may indentation say where a block was meant to end.
+    lacks_a_brace: bool,
     at: usize,
     diagnostics: Vec<Diagnostic>,
     /// The token at which parsing last failed. One token gets one error.

@@ -103,7 +103,7 @@ impl<'a> Parser<'a> {
                 if parser.eat(TokenKind::CloseBrace) {
                     return Ok(members.into_bump_slice());
                 }
-                if parser.kind() == TokenKind::End || parser.at_unindented_item() {
+                if parser.kind() == TokenKind::End || parser.lacks_a_brace && parser.at_unindented_item() {
                     parser.fail("unclosed-bracket", open, "this `{` is never closed".into());
                     return Err(Failed);
                 }

@@ -35,6 +35,8 @@ sealed class Problem(string kind, string message, int raises = -1) : Exception(m
     {
         for (Type? type = error?.GetType(); type != null; type = type.BaseType)
         {
+            // A root class stands only for itself, or it would excuse every crash.
+            if (type != error?.GetType() && type.IsAssignableFrom(typeof(SystemException))) break;
             string name = error is Enum ? $"{error}" : type.Name;
             int index = raises.FindIndex(wanted => $"{wanted}".Split('.')[^1] == name);
             if (index >= 0) return index;

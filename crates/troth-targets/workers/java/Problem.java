@@ -71,6 +71,8 @@ final class Problem extends RuntimeException {
     /** The place in `raises` of the error's nearest class, or -1. */
     private static int named(Object error, List<?> raises) {
         for (Class<?> type = error == null ? null : error.getClass(); type != null; type = type.getSuperclass()) {
+            // A root class stands only for itself, or it would excuse every crash.
+            if (type != error.getClass() && type.isAssignableFrom(RuntimeException.class)) break;
             String qualified = "." + type.getName().replace('$', '.');
             for (int index = 0; index < raises.size(); index++) {
                 if (qualified.endsWith("." + raises.get(index))) return index;

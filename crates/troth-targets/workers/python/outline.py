@@ -21,6 +21,7 @@ PLAIN = {
     "timedelta": "Duration",
     "UUID": "Uuid",
 }
+NEVER_MEANT = {"AssertionError", "NotImplementedError"}
 GENERIC = {
     "list": "List",
     "sequence": "List",
@@ -88,9 +89,11 @@ class Reader:
             return
         given = [*node.args.posonlyargs, *node.args.args][bool(owner) and "staticmethod" not in decorators :]
         parameters = [(parameter.arg, self.convert(parameter.annotation, parameter.arg)) for parameter in given]
-        result = UNKNOWN if None in node.args.kw_defaults else self.convert(node.returns, node.name)
+        keywords = zip(node.args.kwonlyargs, node.args.kw_defaults)
+        parameters += [(keyword.arg, UNKNOWN) for keyword, default in keywords if default is None]
+        result = self.convert(node.returns, node.name)
         raised = {last_name(part.exc) for part in ast.walk(node) if isinstance(part, ast.Raise)}
-        raises = [name for name in raised if name[:1].isupper()]
+        raises = [name for name in raised if name[:1].isupper() and name not in NEVER_MEANT]
         self.functions.append({"path": owner + node.name, "parameters": parameters, "result": result, "raises": raises})
 
     def declared_class(self, node: ast.ClassDef) -> None:

@@ -62,8 +62,8 @@ export function whileCalling(error: unknown, raises: string[]): Problem {
   if (error instanceof Unfit) return problem("unfit", error.message);
   const names = error instanceof Error ? [error.name] : [];
   for (let kind = Object(error); (kind = Object.getPrototypeOf(kind)); ) names.push(kind.constructor?.name);
-  // `name` is "Error" for a subclass that does not set it, and must not outrank that subclass.
-  const ranked = names[0] === "Error" ? names.slice(1) : names;
+  // The root class stands only for itself, or it would excuse every crash.
+  const ranked = names.filter((name) => name !== "Error" || Object(error).constructor?.name === "Error");
   const index = ranked.map((name) => raises.findIndex((wanted) => wanted.split(".").at(-1) === name)).find((at) => at >= 0);
   return index === undefined ? problem("failed", report(error)) : { ...problem("refused", headline(error)), raises: index };
 }

@@ -152,3 +152,21 @@ fn bash_completes_a_command() {
     let script = "source <($TROTH completions bash); COMP_WORDS=(troth pro); COMP_CWORD=1; _troth troth pro troth";
     Folder::with(&[]).shell(&format!("set +u; {script}; test $COMPREPLY = prove"));
 }
+
+#[test]
+fn a_drafted_root_exception_excuses_no_crash() {
+    let python = "def f(a: int) -> int:\n    if a > 50:\n        raise Exception('big')\n    return 1 // a";
+    let typescript = "export function f({ xs }: { xs: string[] }): number {
+  if (xs.length > 50) throw new Error('many');
+  return xs[0].length;
+}";
+    for (name, code, crash) in [("a.py", python, "~ZeroDivisionError"), ("a.ts", typescript, "~TypeError")] {
+        let folder = Folder::with(&[(name, code)]);
+        folder.troth(&format!("init --from {name}")).exits(0);
+        folder.troth("test").exits(1).has(json!({"status": "FAIL", "message": crash}));
+    }
+    let shy = "from typing import Literal\ndef f(unit: Literal['m', 'M']) -> int:\n    raise ValueError(unit)";
+    let folder = Folder::with(&[("a.py", shy)]);
+    folder.troth("init --from a.py").exits(0);
+    folder.troth("test").exits(0).has(json!({"notes": {"any": "~refused every input"}}));
+}

@@ -134,3 +134,18 @@ fn a_lowered_bar_is_a_change_and_a_weakening() {
     folder.replace("a.troth", ">= 0.5", "> 0.75");
     folder.troth("diff HEAD").reports(json!({"changes": [{"change": "strengthened"}]}));
 }
+
+#[test]
+fn a_row_that_can_be_read_two_ways_is_never_the_kinder_one() {
+    for (name, rows, status, why) in [
+        ("d.tsv", "text\tcost\n\"Help\t1\nslow\t2\n15\"\t3\n", "BLOCKED", "~quote"),
+        ("d.csv", "text;cost\na;1.200\nb;9\n", "BLOCKED", "~thousands"),
+        ("d.jsonl", r#"{"text": "a", "cost": 900, "cost": 1}"#, "BLOCKED", "~twice"),
+        ("d.jsonl", r#"{"text": "a", "Cost": 900}"#, "FAIL", "~mean"),
+    ] {
+        let head =
+            format!(r#"evaluation "e" (text: String, cost: Option[Decimal]) dataset "{name}" require mean <= 500"#);
+        let spec = head + " { measure mean = cost.unwrap_or(0) }";
+        Folder::with(&[("a.troth", &spec), (name, rows)]).troth("test").has(json!({"status": status, "message": why}));
+    }
+}

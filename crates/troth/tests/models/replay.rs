@@ -202,3 +202,48 @@ fn real_code_can_be_judged() {
     folder.replace("greet.py", "Hello", "Go away");
     server.troth(&folder, "test").exits(1).has(json!({"status": "STALE", "message": "~Go away Ada"}));
 }
+
+const JUDGED: &str = "test \"one\" { assert judge(1, \"is odd\") }\ntest \"two\" { assert judge(3, \"is odd\") }";
+const YES: &str = r#"{"passes": true, "explanation": "yes"}"#;
+const NO: &str = r#"{"passes": false, "explanation": "no"}"#;
+
+#[test]
+fn two_verdicts_are_none_and_every_recorded_repeat_is_replayed() {
+    let folder = Folder::with(&[("a.troth", JUDGED)]);
+    for reply in [format!("```\n{YES}\n```\nOn reflection:\n```\n{NO}\n```"), NO.replace('}', r#", "passes": true}"#)] {
+        Server::replying(&[&reply]).troth(&folder, "test --live").exits(1).lacks(json!({"status": "PASS"}));
+    }
+    Server::replying(&[YES, NO]).troth(&folder, "test --update-snapshots --repeat 2 --pattern one");
+    let recorded = folder.troth("test --repeat 2 --pattern one").exits(1).rows()[0]["message"].clone();
+    folder.troth("test --pattern one").exits(1).has(json!({"status": "FAIL", "message": recorded}));
+}
+
+#[test]
+fn two_recordings_at_once_keep_each_others_replies() {
+    let both_have_asked = std::sync::Barrier::new(2);
+    let server = Server::with(move |_, _| {
+        both_have_asked.wait();
+        crate::server::completion(YES)
+    });
+    let folder = Folder::with(&[("a.troth", JUDGED)]);
+    let record = |name| server.command(&folder, &format!("test --update-snapshots --pattern {name}")).spawn().unwrap();
+    assert!(["one", "two"].map(record).iter_mut().all(|run| run.wait().unwrap().success()));
+    folder.troth("test").exits(0);
+}
+
+#[test]
+fn a_recording_that_is_killed_keeps_what_it_paid_for() {
+    let spec = "test \"long\" { for n in 0..1000 { assert judge(n, \"is a number\") } }";
+    let server = Server::with(|_, _| {
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        crate::server::completion(YES)
+    });
+    let folder = Folder::with(&[("a.troth", spec)]);
+    let mut run = server.command(&folder, "test --record-missing").spawn().unwrap();
+    while !folder.path().join("a.snapshots.json").exists() {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    run.kill().unwrap();
+    run.wait().unwrap();
+    assert!(server.seen().len() < 1000 && folder.read("a.snapshots.json").contains("is a number"));
+}

@@ -30,13 +30,16 @@ pub fn outline(path: &Path) -> Result<Outline, String> {
     }
     let declared = Declarations::of(&program);
     for (exported, link) in declared.exports.iter().filter(|(_, link)| link.from.is_none()) {
-        if let Some(Written::Function { parameters, rest: false, result }) = declared.values.get(&link.name) {
-            let parameters = reader.members(&declared, parameters, 0);
-            let (result, raises) = (reader.convert(&declared, result, exported, 0), thrown.remove(&link.name));
-            let signature =
-                Signature { path: exported.clone(), parameters, result, raises: raises.unwrap_or_default() };
-            reader.outline.functions.push(signature);
+        let Some(Written::Function { parameters, rest, result }) = declared.values.get(&link.name) else { continue };
+        let mut parameters = parameters.clone();
+        for (number, destructured) in (1..).zip(&mut parameters).filter(|(_, it)| it.name.is_empty()) {
+            destructured.name = format!("{exported}Input{number}");
         }
+        let mut parameters = reader.members(&declared, &parameters, 0);
+        parameters.extend(rest.then(|| ("...".into(), Type::named("?", []))));
+        let (result, raises) = (reader.convert(&declared, result, exported, 0), thrown.remove(&link.name));
+        let signature = Signature { path: exported.clone(), parameters, result, raises: raises.unwrap_or_default() };
+        reader.outline.functions.push(signature);
     }
     Ok(reader.outline)
 }

@@ -8,7 +8,7 @@ use oxc_ast::ast::{
 use serde::Serialize;
 use serde_json::Value;
 
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 #[serde(tag = "is", rename_all = "lowercase")]
 pub enum Type {
     #[default]
@@ -62,7 +62,7 @@ pub enum Type {
 }
 
 /// A property or a parameter.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Member {
     pub name: String,
     pub declared: Type,

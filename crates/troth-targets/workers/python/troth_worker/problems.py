@@ -76,7 +76,8 @@ def while_building(error: BaseException, raises: list[str]) -> dict[str, object]
 def while_calling(error: BaseException, raises: list[str]) -> dict[str, object]:
     if isinstance(error, Unfit):
         return problem("unfit", str(error))
-    for kind in type(error).__mro__:
+    # A root class stands only for itself, or it would excuse every crash.
+    for kind in [type(error), *(base for base in type(error).__mro__ if base not in (Exception, BaseException, object))]:
         for index, name in enumerate(raises):
             package, _, last = name.rpartition(".")
             home = f"{kind.__module__}.{kind.__qualname__}".split(".")
