@@ -25,6 +25,8 @@ pub(crate) const CASES_PER_LANDMARK: u64 = TOUR_EVERY * 8;
 /// likely as before, and the processor can predict the branches.
 const HABITS_FROM: u64 = 1 << 15;
 const HABIT_CASES: u64 = 128;
+/// By this case the special values of a narrow range are spent, so most runs of cases spread evenly over it instead.
+const EVEN_FROM: u64 = 1 << 17;
 const ROUND: u64 = 14;
 const ORIGIN: u64 = 15;
 
@@ -36,6 +38,7 @@ pub(crate) struct Random<'a> {
     /// In a tour, the seed and how many tours came before.
     tour: Option<(u64, u64)>,
     mood: Mood,
+    is_even: bool,
     numbers_drawn: u64,
     /// The last two integers, dates and times, so that later ones can land on or beside them.
     words: [[Option<i64>; 2]; 3],
@@ -73,6 +76,7 @@ impl<'a> Random<'a> {
                 2 => Mood::Sparse { landmark: 1 + manner / 8 % 3 },
                 _ => Mood::Free,
             },
+            is_even: index >= EVEN_FROM && manner % 8 > 2,
             numbers_drawn: 0,
             words: [[None; 2]; 3],
             decimal: None,
@@ -105,6 +109,12 @@ impl<'a> Random<'a> {
             _ => self.dice.below(marks.len() as u64),
         };
         Ok(&marks[index as usize])
+    }
+
+    /// In a wide range nearly every even draw would be huge, and overflow.
+    #[inline(always)]
+    fn spreads_evenly(&self, low: i64, high: i64, grains: &[i64]) -> bool {
+        self.is_even && grains.is_empty() && high.abs_diff(low) <= u32::MAX.into()
     }
 
     /// Starts one of `count` parts, and gives the room to go back to.
@@ -223,6 +233,9 @@ impl Source for Random<'_> {
 
     #[inline(always)]
     fn word(&mut self, low: i64, high: i64, node: &Node, grains: &[i64]) -> i64 {
+        if self.spreads_evenly(low, high, grains) {
+            return self.dice.between(low, high);
+        }
         let family = family(node, grains);
         let earlier @ [last, _] = self.words[family];
         let word = match self.strategy(node).map(Value::word) {
@@ -359,7 +372,7 @@ impl Source for Random<'_> {
 
     #[inline]
     fn repeated(&mut self, siblings: usize) -> Option<usize> {
-        let roll = if siblings == 0 { return None } else { self.habit.roll() };
+        let roll = if siblings == 0 || self.is_even { return None } else { self.habit.roll() };
         (roll.is_multiple_of(16) && self.tour.is_none()).then(|| Dice::scale(roll, siblings as u64) as usize)
     }
 

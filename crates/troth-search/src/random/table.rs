@@ -51,7 +51,7 @@ impl Random<'_> {
         node: &Node,
         grains: &[i64],
     ) {
-        match self.strategy(node) {
+        match if self.spreads_evenly(low, high, grains) { Err(0) } else { self.strategy(node) } {
             Ok(_) => rows.for_each(|(row, mut dice)| row[column] = dice.pick(&node.landmarks).word().clamp(low, high)),
             // The commonest has a loop of its own, with no branch in it.
             Err(0..=3) if grains.is_empty() => rows.for_each(|(row, mut dice)| row[column] = dice.between(low, high)),
