@@ -1,7 +1,7 @@
 //! Finds what a language cannot say with Troth's meaning.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use troth_library::{Native, Text};
+use troth_library::Native;
 use troth_sema::program::{EnumKind, Expr, ExprKind, FunctionId, FunctionKind, Literal, Program, Type, TypeId};
 
 use crate::dialect::{Dialect, Key};
@@ -106,7 +106,7 @@ impl<'p> Obstacles<'p> {
                 }
                 ExprKind::Native { native: Native::Matches, arguments } => {
                     let found = match written_text(self.program, &arguments[1]) {
-                        Some(pattern) => regex::translate(pattern, &self.dialect.regex).err(),
+                        Some(pattern) => regex::translate(&pattern, &self.dialect.regex).err(),
                         None => Some("no literal or constant as its text".into()),
                     };
                     problem = problem.take().or(found);
@@ -122,9 +122,10 @@ impl<'p> Obstacles<'p> {
 }
 
 /// The text of a literal, or of a constant that is one.
-pub fn written_text<'p>(program: &'p Program, expr: &'p Expr) -> Option<&'p Text> {
+pub fn written_text(program: &Program, expr: &Expr) -> Option<String> {
     match &expr.kind {
-        ExprKind::Literal(Literal::String(text)) => Some(text),
+        ExprKind::Literal(Literal::String(text)) => Some(text.to_string()),
+        ExprKind::Interpolate(parts) => parts.iter().map(|part| written_text(program, part)).collect(),
         ExprKind::Call { function, .. } if program[*function].kind == FunctionKind::Constant => {
             written_text(program, program[*function].body.as_ref()?)
         }

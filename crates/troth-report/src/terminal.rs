@@ -59,7 +59,7 @@ fn cells(row: &Row) -> Vec<(Style, String)> {
             format!(
                 "tested on {}; succeeded: {}",
                 counted(row.cases, "sequence"),
-                successes.collect::<Vec<_>>().join(", ")
+                successes.collect::<Vec<_>>().join("; ")
             )
         }
         (Status::Pass, Some(Basis::Tested)) if row.cases > 1 => format!("tested on {}", counted(row.cases, "case")),

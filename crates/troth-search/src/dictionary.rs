@@ -1,6 +1,7 @@
 //! The program's own constants, and the landmarks that they and a range give.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use troth_library::{Decimal, Text, Value, time};
 use troth_runtime::Machine;
@@ -13,6 +14,8 @@ use crate::range::Range;
 
 /// Lengths past this are not worth their cost.
 pub(crate) const LONGEST: i64 = 4096;
+/// Any constant in the first range may be a limit on a count. In the second, one that a length is compared with is.
+const CAPACITIES: [RangeInclusive<i64>; 2] = [16..=128, 16..=1024];
 /// Where integer types of other languages end.
 const WIDTHS: [u32; 6] = [7, 8, 15, 31, 32, 53];
 const UNITS_OF_TIME: [i64; 4] = [time::MICROS_PER_DAY, 3_600_000_000, 60_000_000, 1_000_000];
@@ -29,13 +32,15 @@ pub(crate) struct Dictionary {
     pub texts: Vec<Text>,
     /// What the logic matches or parses text against.
     pub formats: Vec<random::Pattern>,
+    /// What the logic may count up to, and usual sequences of steps are too short to reach.
+    pub capacities: Vec<usize>,
 }
 
 impl Dictionary {
     pub fn of(machine: &mut Machine, functions: &[FunctionId]) -> Dictionary {
         let program = machine.program();
         let (mut constants, mut thresholds) = (Constants::new(), Constants::new());
-        let mut formats = BTreeSet::new();
+        let (mut formats, mut capacities) = (BTreeSet::new(), BTreeSet::new());
         for &id in functions.iter().filter(|&&id| program[id].kind != FunctionKind::Library) {
             let function = &program[id];
             for condition in &function.requires {
@@ -43,13 +48,19 @@ impl Dictionary {
             }
             for logic in function.body.iter().chain(function.ensures.iter().map(|condition| &condition.holds)) {
                 collect(machine, id, logic, &mut thresholds);
-                logic.walk(&mut |expr| formats.extend(format(machine, id, expr)));
+                logic.walk(&mut |expr| {
+                    formats.extend(format(machine, id, expr));
+                    capacities.extend(length_limit(machine, id, expr).filter(|limit| CAPACITIES[1].contains(limit)));
+                });
             }
         }
         constants.extend(thresholds.iter().cloned());
         let texts = constants.iter().filter(|(ty, _)| *ty == TypeId::STRING).map(|(_, text)| text.text().clone());
         let formats = formats.iter().filter_map(|regex| random::Pattern::new(regex)).collect();
-        Dictionary { texts: texts.collect(), formats, constants, thresholds }
+        let counts = thresholds.iter().filter(|(ty, _)| *ty == TypeId::INT).map(|(_, count)| count.word());
+        capacities.extend(counts.filter(|count| CAPACITIES[0].contains(count)));
+        let capacities = capacities.into_iter().map(|capacity| capacity as usize).collect();
+        Dictionary { texts: texts.collect(), formats, capacities, constants, thresholds }
     }
 
     /// The constants as they might stand in bytes or text.
@@ -106,6 +117,18 @@ impl Dictionary {
             |value: &Value| range.contains(value) && places.is_none_or(|places| value.decimal().places() <= places);
         around.filter(fits).collect::<BTreeSet<Value>>().into_iter().collect()
     }
+}
+
+/// The 50 of `items.len() > 50`.
+fn length_limit<'p>(machine: &mut Machine<'p>, function: FunctionId, expr: &'p Expr) -> Option<i64> {
+    let (program, ExprKind::Binary { op, left, right }) = (machine.program(), &expr.kind) else { return None };
+    let is_length = |side| matches!(library_call(program, side), Some(("len" | "count", _)));
+    let is_constant = |side: &Expr| match side.kind {
+        ExprKind::Call { function, .. } => program[function].kind == FunctionKind::Constant,
+        _ => is_literal(side),
+    };
+    let (_, limit) = [(left, right), (right, left)].into_iter().find(|(a, b)| is_length(a) && is_constant(b))?;
+    (op.is_comparison() && limit.ty == TypeId::INT).then(|| Some(evaluate(machine, function, limit)?.word()))?
 }
 
 fn collect<'p>(machine: &mut Machine<'p>, function: FunctionId, root: &'p Expr, constants: &mut Constants) {

@@ -55,8 +55,10 @@ impl Generator {
         let dictionary = Dictionary::of(machine, reached);
         let (nodes, parameters) = plan::plan(machine, function, &dictionary)?;
         let types = machine.program()[function].parameter_locals().map(|local| local.ty).collect();
-        let script =
-            machine.program().sequence(function).map(|steps| steps::Script::of(machine.program(), steps, &nodes));
+        let script = machine
+            .program()
+            .sequence(function)
+            .map(|steps| steps::Script::of(machine.program(), steps, &nodes, &dictionary.capacities));
         Ok(Generator {
             is_plain: nodes.iter().all(Node::is_plain),
             is_words: !parameters.is_empty() && parameters.iter().all(|&id| nodes[id].is_bare_word),
@@ -83,7 +85,7 @@ impl Generator {
         }
         let mut source = random::Random::new(seed, index, &self.dictionary);
         if let Some(script) = &self.script {
-            return script.draw(self.builder(machine, arguments), source, &self.parameters).is_some();
+            return script.draw(self.builder(machine, arguments), source, index, &self.parameters).is_some();
         }
         self.builder(machine, arguments).group(&mut source, &self.parameters).is_some()
     }

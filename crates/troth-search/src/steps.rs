@@ -11,12 +11,23 @@ use crate::random::{Random, Recurring};
 
 const USUAL_LENGTH: usize = 24;
 const LONG_LENGTH: usize = 100;
+/// One case in so many starts with a marathon: at first, and once there has been one of each kind.
+const MARATHON_EVERY: [usize; 2] = [8, 512];
 
 pub(crate) struct Script {
     moves: Vec<Way>,
     /// The types that keys and callers are made of.
     keys: Vec<TypeId>,
     no_replies: Value,
+    capacities: Vec<usize>,
+}
+
+/// One move, made over and over until something may be full.
+struct Marathon {
+    variant: usize,
+    length: usize,
+    /// Whether each step has keys of its own.
+    is_fresh: bool,
 }
 
 /// One variant of the steps.
@@ -43,7 +54,7 @@ fn variants(node: &Node) -> &[Vec<NodeId>] {
 }
 
 impl Script {
-    pub fn of(program: &Program, sequence: &Sequence, nodes: &[Node]) -> Script {
+    pub fn of(program: &Program, sequence: &Sequence, nodes: &[Node], capacities: &[usize]) -> Script {
         let step = nodes.iter().find(|node| node.ty == sequence.step).expect("the steps are a parameter");
         let way = |(kind, fields): (&Move, &Vec<NodeId>)| {
             let action = kind.action().and_then(|action| program[action].action.as_deref());
@@ -58,18 +69,30 @@ impl Script {
             moves: sequence.moves.iter().zip(variants(step)).map(way).collect(),
             keys,
             no_replies: List::default().into(),
+            capacities: capacities.into(),
         }
     }
 
+    fn marathon(&self, case: usize) -> Option<Marathon> {
+        let kinds = 2 * self.moves.len() * self.capacities.len();
+        let every = MARATHON_EVERY[usize::from(case >= kinds * MARATHON_EVERY[0])];
+        let kind = (case % every == every - 1).then_some(case / every)?.checked_rem(kinds)?;
+        let capacity = self.capacities[kind / 2 / self.moves.len()];
+        Some(Marathon { variant: kind / 2 % self.moves.len(), length: capacity * 3 / 2 + 8, is_fresh: kind % 2 == 0 })
+    }
+
     /// Leaves the arguments on the builder's stack.
-    pub fn draw(&self, mut builder: Builder, random: Random, parameters: &[NodeId]) -> Option<()> {
+    pub fn draw(&self, mut builder: Builder, random: Random, case: u64, parameters: &[NodeId]) -> Option<()> {
         let mut source = Recurring::new(random, &self.keys);
         builder.group(&mut source, &parameters[..parameters.len() - 1])?;
         let longest = if source.below(16) == 0 { LONG_LENGTH } else { USUAL_LENGTH };
         let length = if self.moves.is_empty() { 0 } else { 1 + source.below(longest) };
         let (mut steps, first) = (Vec::with_capacity(length), builder.stack.len());
-        for _ in 0..length {
-            let variant = source.below(self.moves.len());
+        let marathon = self.marathon(case as usize);
+        let opening = marathon.iter().flat_map(|marathon| std::iter::repeat_n(Some(marathon), marathon.length));
+        for marathon in opening.chain(std::iter::repeat_n(None, length)) {
+            source.is_fresh = marathon.is_some_and(|marathon| marathon.is_fresh);
+            let variant = marathon.map_or_else(|| source.below(self.moves.len()), |marathon| marathon.variant);
             let is_built = self.step(&mut builder, &mut source, &self.moves[variant]).is_some();
             let fields = builder.stack.drain(first..);
             steps.extend(is_built.then(|| Value::data(variant as u32, fields)));

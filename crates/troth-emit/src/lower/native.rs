@@ -18,7 +18,7 @@ impl<'p> Lowerer<'p> {
         }
         if native == Matches {
             let pattern =
-                written_text(self.program(), &arguments[1]).map(|text| regex::translate(text, &self.dialect.regex));
+                written_text(self.program(), &arguments[1]).map(|text| regex::translate(&text, &self.dialect.regex));
             let pattern = pattern.and_then(Result::ok).expect("any other pattern is an obstacle");
             let text = self.value(&arguments[0])?;
             return Some(self.helper("matches_pattern", ty, [text, Expr::text(pattern)]));

@@ -326,9 +326,13 @@ impl Source for Random<'_> {
         if !self.dictionary.texts.is_empty() && self.dice.below(16) == 0 {
             return (self.dice.pick(&self.dictionary.texts).clone(), false);
         }
+        if !self.text.is_empty() && self.dice.below(3) == 0 {
+            return (text::sibling(&mut self.dice, &self.text), false);
+        }
         let length = (shortest > 0 || longest <= LONGEST as usize)
             .then(|| self.habit.between(shortest as i64, longest.min(shortest + 256) as i64));
-        (pattern.draw(&mut self.dice, length.map(|length| length as usize)), pattern.is_exact())
+        self.text = pattern.draw(&mut self.dice, length.map(|length| length as usize));
+        (self.text.clone(), pattern.is_exact())
     }
 
     fn uuid(&mut self) -> Text {

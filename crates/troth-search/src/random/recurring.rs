@@ -16,6 +16,8 @@ pub(crate) struct Recurring<'a> {
     keys: &'a [TypeId],
     /// Whether new text is drawn in earnest, rather than from `NAMES`.
     is_adventurous: bool,
+    /// Whether every key is to be a new one.
+    pub is_fresh: bool,
     texts: Vec<Text>,
     formatted: Vec<Text>,
     uuids: Vec<Text>,
@@ -31,6 +33,7 @@ impl<'a> Recurring<'a> {
             random,
             keys,
             is_adventurous,
+            is_fresh: false,
             texts: Vec::new(),
             formatted: Vec::new(),
             uuids: Vec::new(),
@@ -38,26 +41,32 @@ impl<'a> Recurring<'a> {
         }
     }
 
+    /// One of `known`, unless it is time for a new value, which is the rarer the more there are.
+    fn recall<T>(random: &mut Random, is_fresh: bool, mut known: impl Iterator<Item = T> + Clone) -> Option<T> {
+        let count = if is_fresh { 0 } else { known.clone().count() as u64 };
+        (random.dice.below(1 + 2 * count * count) > 0).then(|| known.nth(random.dice.below(count) as usize))?
+    }
+
     pub fn below(&mut self, count: usize) -> usize {
         self.random.dice.below(count as u64) as usize
     }
-}
-
-/// One of `known`, unless it is time for a new value, which is the rarer the more there are.
-fn recall<T>(random: &mut Random, mut known: impl Iterator<Item = T> + Clone) -> Option<T> {
-    let count = known.clone().count() as u64;
-    (random.dice.below(1 + 2 * count * count) > 0).then(|| known.nth(random.dice.below(count) as usize))?
 }
 
 impl Source for Recurring<'_> {
     const TRIES: u32 = Random::TRIES;
 
     fn word(&mut self, low: i64, high: i64, node: &Node, grains: &[i64]) -> i64 {
+        if self.is_fresh && self.keys.contains(&node.ty) {
+            // Counting up from the simplest, since draws would meet.
+            let next = 0.clamp(low, high).saturating_add(self.words.len() as i64);
+            let word = if next <= high { next } else { self.random.dice.between(low, high) };
+            return self.words.push_mut((node.ty, word)).1;
+        }
         if !self.keys.contains(&node.ty) || self.below(4) == 0 {
             return self.random.word(low, high, node, grains);
         }
         let known = self.words.iter().filter(|(ty, word)| *ty == node.ty && (low..=high).contains(word));
-        let recalled = recall(&mut self.random, known).copied();
+        let recalled = Recurring::recall(&mut self.random, self.is_fresh, known).copied();
         recalled.unwrap_or_else(|| *self.words.push_mut((node.ty, self.random.word(low, high, node, grains)))).1
     }
 
@@ -67,18 +76,21 @@ impl Source for Recurring<'_> {
         }
         let fits =
             |text: &str| shortest == 0 && text.len() <= longest || (shortest..=longest).contains(&text.chars().count());
-        let recalled = recall(&mut self.random, self.texts.iter().filter(|text| fits(text))).cloned();
+        let recalled =
+            Recurring::recall(&mut self.random, self.is_fresh, self.texts.iter().filter(|text| fits(text))).cloned();
         recalled.unwrap_or_else(|| {
-            let name =
-                NAMES.get(self.texts.len()).filter(|name| !self.is_adventurous && node.is_direct() && fits(name));
-            let text = name.map_or_else(|| self.random.text(shortest, longest, node), |&name| name.into());
+            let plain = NAMES.get(self.texts.len()).filter(|_| !self.is_adventurous).map(|&name| Text::from(name));
+            let name = plain.or_else(|| self.is_fresh.then(|| format!("k{}", self.texts.len()).into()));
+            let name = name.filter(|name| node.is_direct() && fits(name));
+            let text = name.unwrap_or_else(|| self.random.text(shortest, longest, node));
             self.texts.push_mut(text).clone()
         })
     }
 
     fn text_like(&mut self, pattern: &Pattern, shortest: usize, longest: usize) -> (Text, bool) {
         // Two parameters of one type have a pattern each, so any text of the right form is worth a try.
-        let recalled = recall(&mut self.random, self.formatted.iter()).map(|text| (text.clone(), false));
+        let recalled =
+            Recurring::recall(&mut self.random, self.is_fresh, self.formatted.iter()).map(|text| (text.clone(), false));
         recalled.unwrap_or_else(|| {
             let (text, is_sure) = self.random.text_like(pattern, shortest, longest);
             self.formatted.push(text.clone());
@@ -88,7 +100,7 @@ impl Source for Recurring<'_> {
     }
 
     fn uuid(&mut self) -> Text {
-        let recalled = recall(&mut self.random, self.uuids.iter()).cloned();
+        let recalled = Recurring::recall(&mut self.random, self.is_fresh, self.uuids.iter()).cloned();
         recalled.unwrap_or_else(|| self.uuids.push_mut(self.random.uuid()).clone())
     }
 

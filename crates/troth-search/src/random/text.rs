@@ -138,3 +138,17 @@ pub(super) fn any_char(dice: &mut Dice) -> char {
         _ => printable(dice),
     }
 }
+
+/// The same form with one small difference, mostly a late one, so that a comparison has to read that far.
+pub(super) fn sibling(dice: &mut Dice, text: &str) -> Text {
+    let mut letters: Vec<char> = text.chars().collect();
+    let last = letters.len() - 1;
+    let at = if dice.below(3) == 0 { last } else { dice.below(last as u64 + 1) as usize };
+    match (dice.below(6), letters[at]) {
+        (0, letter) => letters.insert(at, letter),
+        (1, _) => letters.truncate(at),
+        (2, letter) if letter.is_ascii_alphabetic() => letters[at] = (letter as u8 ^ 0x20) as char,
+        (_, letter) => letters[at] = char::from_u32(u32::from(letter) ^ 1).unwrap_or(letter),
+    }
+    letters.into_iter().collect()
+}

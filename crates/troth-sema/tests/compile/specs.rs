@@ -87,7 +87,9 @@ fn codes_in(folder: &Path, codes: &mut BTreeSet<String>) {
 #[test]
 fn the_manual_lists_exactly_the_codes_in_use() {
     let mut used = BTreeSet::new();
-    ["src", "../troth-syntax/src"].iter().for_each(|folder| codes_in(Path::new(folder), &mut used));
+    ["src", "../troth-syntax/src", "../troth-readers/src"]
+        .iter()
+        .for_each(|folder| codes_in(Path::new(folder), &mut used));
     let manual = fs::read_to_string("../../docs/diagnostics.md").unwrap();
     let listed = manual.lines().filter_map(|line| Some(line.strip_prefix("| `")?.split('`').next()?.to_string()));
     assert_eq!(listed.collect::<BTreeSet<_>>(), used);

@@ -149,3 +149,13 @@ fn nothing_in_a_results_file_is_skipped() {
     }
     folder.troth("conform --results absent.json").exits(2);
 }
+
+#[test]
+fn a_pattern_made_of_constants_is_emitted() {
+    let spec =
+        "const DIGITS = \"[0-9]+\"\npub fn is_pair(text: String) -> Bool { text.matches(\"${DIGITS}-${DIGITS}\") }";
+    Folder::with(&[("a.troth", spec)])
+        .troth("conform --targets py")
+        .exits(0)
+        .has(json!({"origin": "emitted", "status": "PASS"}));
+}

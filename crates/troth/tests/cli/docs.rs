@@ -143,3 +143,9 @@ fn the_readme_finds_the_planted_bug_and_its_fix_passes() {
 fn the_standard_library_meets_its_specs() {
     Folder::copy_of(&repository().join("examples/standard-library")).troth("test --strict").exits(0);
 }
+
+#[test]
+fn the_income_tax_claims_are_proved() {
+    let run = Folder::copy_of(&repository().join("examples/income-tax")).troth("prove --strict").exits(0);
+    run.has(json!({"name": "the taper makes a 60% band", "basis": "proved"}));
+}

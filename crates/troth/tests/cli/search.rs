@@ -80,3 +80,13 @@ property "seldom applies" (a: Int in 0..=1_000_000, b: Int in 0..=1_000_000) { a
     assert!(interpreted["checks"][1]["notes"][0].as_str().unwrap().starts_with("only "));
     assert_eq!([report("always", 1), report("hot", 3)], [interpreted.clone(), interpreted]);
 }
+
+#[test]
+fn two_texts_of_one_form_are_drawn_with_a_late_difference() {
+    let spec = r#"const PART = "[0-9]{1,3}"
+type Dotted = String where it.matches("${PART}(\\.${PART}){5}")
+property "five parts decide" (a: Dotted, b: Dotted) { assert a.split(".").take(5) == b.split(".").take(5) implies a == b }"#;
+    (1..=5).for_each(|seed| {
+        _ = Folder::with(&[("a.troth", spec)]).troth(&format!("test --seed {seed}")).has(json!({"status": "FAIL"}))
+    });
+}

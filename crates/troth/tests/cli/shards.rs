@@ -23,7 +23,7 @@ fn the_merge_is_what_one_machine_gives() {
     let folder = project();
     for command in ["test", "test --mutate --coverage --strict", "test --pattern 'case 17'"] {
         let (whole, parts) = (folder.troth(command), [1, 2, 3].map(|index| shard(&folder, command, index)));
-        let merged = folder.troth("merge 3.json 1.json 2.json --strict");
+        let merged = folder.troth("merge 3.json 1.json 2.json");
         assert_eq!((merged.exit, &merged.report), (whole.exit, &whole.report), "{command}");
         if !command.contains("--mutate") {
             assert_eq!(parts.iter().map(|part| part.rows().len()).sum::<usize>(), whole.rows().len());

@@ -154,3 +154,15 @@ fn the_mended_service_passes_and_a_missing_hook_is_unverified() {
             .has(json!({"target": "http", "status": "UNVERIFIED", "message": format!("~`{name}`")}));
     }
 }
+
+#[test]
+fn a_store_is_filled_past_the_length_that_the_spec_names() {
+    for (key, capacity) in [("Int", 50), ("String", 200), ("Uuid", 50)] {
+        let spec = format!(
+            "const CAPACITY = {capacity}\ntype Entry {{ key: {key} }}\nstore Entries: Entry by key
+action put(key: {key}) creates Entries {{ Entries.insert(Entry {{ key }}) }}
+never \"it overflows\" {{ Entries.all().len() > CAPACITY }}"
+        );
+        Folder::with(&[("a.troth", &spec)]).troth("test").has(json!({"name": "it overflows", "status": "FAIL"}));
+    }
+}
