@@ -202,6 +202,8 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
             ExprKind::Block([earlier @ .., Statement::Expr(last)]) => {
                 build.block(&[earlier, &[self.without_value(*last)]].concat(), span)
             }
+            // An assertion that lacks its keyword is left for the checker to refuse.
+            ExprKind::Binary(Operator::Equal | Operator::NotEqual, ..) => expr,
             ExprKind::If(condition, then, otherwise) => {
                 build.conditional(*condition, branch(then), otherwise.map(branch), span)
             }

@@ -23,8 +23,12 @@ impl<'a> Reader<'a, Mvl<'a>> {
             _ => Err(reader.expected("`)`")),
         })?;
         self.expect("->")?;
-        let result = self.ty()?;
+        let (place, result) = (self.span(), self.ty()?);
+        let result = self.base(result);
         self.effects()?;
+        if kind == "scenario" && !result.has_no_value() {
+            return Err(crate::kit::unsupported(place, "a scenario that returns a value"));
+        }
         self.state.returns_verdict = result == Ty::BOOL;
         let check = match kind {
             "scenario" => self.scenario(name)?,

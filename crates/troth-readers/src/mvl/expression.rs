@@ -35,9 +35,21 @@ impl<'a> Reader<'a, Mvl<'a>> {
             "^" => "bit_xor",
             "<<" => "shift_left",
             ">>" => "shift_right",
-            _ => return Ok(self.operation(operator, left, right, span)),
+            _ => {
+                let (result, byte) =
+                    (self.operation(operator, left, right, span), Ty::plain(Head::Declared(self.helper("Byte"))));
+                let is_byte = operator.is_arithmetic() && left.ty == byte;
+                return Ok(if is_byte { self.checked_as(result, byte, span) } else { result });
+            }
         };
         self.method(Name { text: method, span: operator.span }, &[left, right], span)
+    }
+
+    /// A value that is outside the type's refinement is a fault.
+    fn checked_as(&mut self, value: Value<'a>, ty: Ty<'a>, span: Span) -> Value<'a> {
+        let (build, name) = (self.build, Name { text: "value", span });
+        let binding = build.binding(false, name, Some(self.written(ty, span)), value.expr);
+        Value::new(build.preceded(&[binding], build.name(name.text, span)), ty)
     }
 
     fn prefixed(&mut self) -> Parsed<Value<'a>> {
@@ -68,9 +80,8 @@ impl<'a> Reader<'a, Mvl<'a>> {
                 let expr = Expr { kind: ExprKind::Try(build.one(value.expr)), span: self.since(start) };
                 Value::new(expr, self.base(value.ty).argument(0))
             } else if self.eat("as") {
-                let (ty, name) = (self.ty()?, Name { text: "value", span: start });
-                let binding = build.binding(false, name, Some(self.written(ty, self.since(start))), value.expr);
-                Value::new(build.preceded(&[binding], build.name(name.text, self.since(start))), ty)
+                let ty = self.ty()?;
+                self.checked_as(value, ty, self.since(start))
             } else if self.base(value.ty).head == Head::Function
                 && let Some(arguments) = self.arguments()?
             {

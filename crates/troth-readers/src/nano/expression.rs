@@ -253,7 +253,7 @@ impl<'a> Reader<'a, Nano<'a>> {
         };
         let record =
             Value { shares: base.map_or(0, |base| base.shares), ..self.record(id, base, &fields, self.since(start)) };
-        Ok(self.composed(record, &fields.iter().map(|(_, value)| *value).collect::<Vec<_>>()))
+        Ok(self.composed(record, &base.into_iter().chain(fields.iter().map(|(_, value)| *value)).collect::<Vec<_>>()))
     }
 
     /// The only one that has just these fields.

@@ -38,7 +38,7 @@ pub struct Nano<'a> {
     shadows: FxHashMap<(FileId, &'a str), Vec<usize>>,
     effects: FxHashMap<SymbolId, Effects>,
     /// The records that may hold one array in two fields.
-    tangled: Vec<SymbolId>,
+    tangled: Vec<crate::kit::Head<'a>>,
     sharing: Sharing<'a>,
     /// Of the function or closure that is being read. A shadow has none.
     result: Option<Ty<'a>>,

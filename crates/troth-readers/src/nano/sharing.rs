@@ -193,15 +193,18 @@ impl<'a> Reader<'a, Nano<'a>> {
             parts[..index].iter().any(|other| self.is_touched(other, &change) && !are_apart(&other.expr, &part.expr))
         };
         let sharing: u128 = parts.iter().fold(0, |all, part| all | part.shares);
-        if let Head::Declared(id) = whole.ty.head
-            && sharing != 0
-            && !self.state.tangled.contains(&id)
-            && parts.iter().enumerate().any(is_twice)
-        {
-            self.state.tangled.push(id);
-            self.is_unsettled = true;
+        if sharing != 0 && parts.iter().enumerate().any(is_twice) {
+            self.tangle(whole.ty);
         }
         self.sharing(whole, whole.shares | sharing)
+    }
+
+    /// A struct or tuple of this type may hold one array twice.
+    fn tangle(&mut self, ty: Ty<'a>) {
+        if matches!(ty.head, Head::Declared(_) | Head::Tuple) && !self.state.tangled.contains(&ty.head) {
+            self.state.tangled.push(ty.head);
+            self.is_unsettled = true;
+        }
     }
 
     /// Every variable that may hold the storage misses the change, but the one that it is made `through`.
@@ -235,7 +238,7 @@ impl<'a> Reader<'a, Nano<'a>> {
                 _ => Ty::UNIT,
             };
             let owners = [root].into_iter().chain(self.fields(root).unwrap_or_default().iter().map(|part| part.1));
-            if owners.into_iter().any(|ty| matches!(ty.head, Head::Declared(id) if self.state.tangled.contains(&id))) {
+            if owners.chain(root.arguments.iter().copied()).any(|ty| self.state.tangled.contains(&ty.head)) {
                 return Err(unsupported(change.span, "a change in a struct that may hold one array in two fields"));
             }
         }
@@ -250,6 +253,14 @@ impl<'a> Reader<'a, Nano<'a>> {
     /// `value` is now held by `place` too.
     pub(super) fn store(&mut self, place: &Expr<'a>, value: Value<'a>, span: Span) {
         if let Some(local) = self.root_local(place) {
+            // As in `set p.items (array_push p.items 1)`.
+            let is_put_back = self.source().0[value.span().range()].contains(&self.source().0[place.span.range()]);
+            if matches!(place.kind, ExprKind::Field(..))
+                && self.locals[local].shares & value.shares != 0
+                && !is_put_back
+            {
+                self.tangle(self.locals[local].ty);
+            }
             self.locals[local].shares |= value.shares;
         } else if self.global_root(place).is_some() {
             // Any function may change it from now on.
@@ -357,7 +368,14 @@ impl<'a> Reader<'a, Nano<'a>> {
         self.state.sharing.jumps.push(missed);
     }
 
-    /// Reads a loop again if its next turn would start from other facts than its first.
+    /// Which variables may share with each other or with a global, and which have missed a change.
+    fn relations(&self) -> Vec<bool> {
+        let holders = || self.locals.iter().map(|local| local.shares).filter(|&shares| shares != 0);
+        let pairs = holders().flat_map(|one| holders().chain([GLOBAL]).map(move |other| one & other != 0));
+        pairs.chain(self.locals.iter().map(|local| local.missed.is_some())).collect()
+    }
+
+    /// Reads a loop again for as long as its next turn would start from other facts than its last.
     pub(super) fn repeatedly<T>(&mut self, read: impl Fn(&mut Self) -> Parsed<T>) -> Parsed<T> {
         let facts = |reader: &Self| reader.locals.iter().map(|local| (local.shares, local.missed)).collect::<Vec<_>>();
         let (start, before, returned) = (self.at, facts(self), self.state.returned.len());
@@ -373,8 +391,14 @@ impl<'a> Reader<'a, Nano<'a>> {
         if facts(self) == before {
             return Ok(first);
         }
-        self.at = start;
-        self.state.returned.truncate(returned);
-        turn(self)
+        loop {
+            let before = self.relations();
+            self.at = start;
+            self.state.returned.truncate(returned);
+            let last = turn(self)?;
+            if self.relations() == before {
+                return Ok(last);
+            }
+        }
     }
 }

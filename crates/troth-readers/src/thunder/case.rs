@@ -149,9 +149,9 @@ impl<'a> Reader<'a, Thunder<'a>> {
                 && decision.results().all(|result| result != text)
             {
                 let message = format!("`{}` never returns `{text}`, so this cannot fail", decision.name.text);
-                let mut warning = Diagnostic::warning("unknown-name", span, message);
-                warning.suggest(text, decision.results());
-                self.report(warning);
+                let mut error = Diagnostic::error("unknown-name", span, message);
+                error.suggest(text, decision.results());
+                self.report(error);
             }
             Statement::Expr(expectation.about(build, call, text))
         };

@@ -106,15 +106,17 @@ impl<'a> Reader<'a, Thunder<'a>> {
 
     pub(super) fn claim(&mut self, claim: &Claim<'a>) {
         let has_evidence = claim.clauses.iter().any(|clause| matches!(clause, Clause::Verify(_)));
-        for &span in claim.unlinked.iter().filter(|_| has_evidence) {
-            self.report(Diagnostic::warning(
-                "unlinked-evidence",
-                span,
-                "this names no test, so the claim rests on its other evidence alone",
-            ));
+        if let Some(&span) = claim.unlinked.first().filter(|_| has_evidence) {
+            let text = self.build.text(format!("{}, by each `verify` that names no test", claim.name.text));
+            self.gap(claim.kind, Name { text, span });
         }
         let check = Check { clauses: self.build.all(&claim.clauses), ..self.build.check(claim.kind, claim.name, None) };
         self.emit(ItemKind::Check(self.build.one(check)), claim.span);
+    }
+
+    /// A claim that nothing checks, so that what cannot run is a row and not only a warning.
+    pub(super) fn gap(&mut self, kind: CheckKind, name: Name<'a>) {
+        self.emit(ItemKind::Check(self.build.one(self.build.check(kind, name, None))), name.span);
     }
 
     fn prose(&self, node: Node<'a>, separator: &str) -> Name<'a> {

@@ -88,11 +88,16 @@ impl<'a> Reader<'a, Thunder<'a>> {
 
     pub(super) fn walk(&mut self, lifecycle: &Lifecycle<'a>, case: &Case<'a>) -> Parsed<Vec<Statement<'a>>> {
         let (build, span) = (self.build, case.subject.span);
+        let may_be_meant = case.validity.iter().any(|validity| validity.text != "valid");
         for Name { text, span } in case.events.iter().filter(|event| !lifecycle.events.contains(&event.text)) {
-            let mut warning =
-                Diagnostic::warning("unknown-name", *span, format!("there is no transition or state `{text}`"));
-            warning.suggest(text, lifecycle.events.iter().copied());
-            self.report(warning);
+            let message = format!("there is no transition or state `{text}`");
+            let mut found = if may_be_meant {
+                Diagnostic::warning("unknown-name", *span, message)
+            } else {
+                Diagnostic::error("unknown-name", *span, message)
+            };
+            found.suggest(text, lifecycle.events.iter().copied());
+            self.report(found);
         }
         let events = build.each(case.events.iter().map(|event| build.string(event.text, event.span)));
         let walk = build.call(lifecycle.name, &[build.list(events, span)], span);

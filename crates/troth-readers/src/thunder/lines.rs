@@ -30,7 +30,8 @@ pub fn lines<'a>(file: Name<'a>) -> (Vec<Line<'a>>, Vec<Span>) {
             continue;
         }
         let depth = file.text[begin..text.span.start as usize].chars().count();
-        if text.text.starts_with('#') || note_depth.is_some_and(|note| depth > note) {
+        if text.text.starts_with('#') || note_depth.is_some_and(|note| depth > note) && !text.text.starts_with("case ")
+        {
             comments.push(text.span);
             continue;
         }
@@ -119,6 +120,11 @@ pub fn nodes<'a>(mut lines: &'a [Line<'a>]) -> impl Iterator<Item = Node<'a>> {
 }
 
 impl<'a> Node<'a> {
+    /// Whether a line under it, at any depth, starts with this word.
+    pub fn holds(self, keyword: &str) -> bool {
+        self.0[1..].iter().any(|line| first_word(line.text).0.text == keyword)
+    }
+
     pub fn line(self) -> Name<'a> {
         self.0[0].text
     }

@@ -17,6 +17,8 @@ use troth_syntax::tree::Name;
 use troth_syntax::{Diagnostic, FileId, Span};
 
 use crate::kit::{Format, Lexicon, Parsed, Quote, Quoted, Reader};
+use troth_syntax::tree::CheckKind;
+
 use case::{Case, Expectation};
 use claim::{Links, link_name};
 use decision::Decision;
@@ -84,11 +86,9 @@ impl<'a> Format<'a> for Thunder<'a> {
                 "decision" => _ = reader.declare(node.name()?, true, None),
                 "lifecycle" => _ = reader.declare(reader.lifecycle_name(node.name()?), false, None),
                 word if is_among(LOWERED, word) => {}
-                _ => {
-                    reader.keep(node);
-                    passed_over(node).into_iter().for_each(|warning| loader.report(warning));
-                }
+                _ => reader.keep(node),
             }
+            passed_over(node).into_iter().for_each(|warning| loader.report(warning));
         }
         reader.declare(Name { text: "", span }, false, Some(0)).always_runs = true;
         Ok(())
@@ -104,6 +104,10 @@ impl<'a> Format<'a> for Thunder<'a> {
         reader.read_checks(lines, &mut draft)?;
         draft.decisions.iter_mut().try_for_each(|decision| reader.decision(decision))?;
         reader.lower_checks(&draft);
+        for node in nodes(lines).filter(|node| passed_over(*node).is_some() && node.holds("expect")) {
+            let text = reader.build.text(format!("the expectations under `{}` hold", node.line().text));
+            reader.gap(CheckKind::Guarantee, Name { text, ..node.line() });
+        }
         reader.lower_declarations(lines, &draft.links)?;
         reader.symbols[reader.current.0].items.sort_by_key(|item| item.span.start);
         Ok(())
@@ -113,7 +117,7 @@ impl<'a> Format<'a> for Thunder<'a> {
 /// A warning for a block that is kept as a note, if it may have been meant to run.
 fn passed_over(node: Node) -> Option<Diagnostic> {
     let (word, span) = (node.keyword(), node.line().span);
-    if is_among(DESCRIPTIVE, word) {
+    if is_among(DESCRIPTIVE, word) || is_among("goal target", word) {
         let runs = |child: &Node| {
             child.has_children() && is_among("decision lifecycle test case property evaluation", child.keyword())
         };
@@ -121,6 +125,7 @@ fn passed_over(node: Node) -> Option<Diagnostic> {
         let message = format!("this `{}` is indented under `{word}`, so it is only a note", inner.keyword());
         return Some(Diagnostic::warning("unknown-block", inner.line().span, message));
     }
+    (!is_among(LOWERED, word)).then_some(())?;
     let mut warning =
         Diagnostic::warning("unknown-block", span, format!("`{word:.40}` is no block, so it is only a note"));
     warning.suggest(word, LOWERED.split(' ').chain(DESCRIPTIVE.split(' ')));

@@ -136,3 +136,24 @@ fn a_troth_spec_imports_from_them() {
     folder.replace("more.troth", "{two}", "{two, getpid}");
     is_refused(folder.troth("test more.troth"), json!({"code": "not-supported", "file": "mixed.nano"}));
 }
+
+#[test]
+fn a_check_that_is_lost_or_cannot_fail_is_no_strict_pass() {
+    let decision =
+        "mission M\ndecision D\n  inputs\n    age\n  rule a\n    when age > 1\n    return Yes\n  default\n    return No
+test D\n  case ok\n    given age 2\n    expect Yes\n";
+    let case = "  case bad\n    given age 1\n    expect Yes";
+    for (file, text, exit) in [
+        ("a.thunder", decision.into(), 0),
+        ("a.thunder", format!("{decision}tset D\n{case}"), 1),
+        ("a.thunder", format!("{decision}goal\n  g\n test D\n{case}"), 1),
+        ("a.thunder", format!("{decision}guarantee g\n  verify test D\n  verify by formal\n    a proof"), 1),
+        ("a.thunder", decision.replace("expect Yes", "expect\n      result != Yse"), 2),
+        ("a.mvl", "type V = Bool\ntest fn t() -> V { assert(1 == 1); false }".into(), 1),
+        ("a.mvl", "scenario fn s() -> Bool { assert(1 == 1); false }".into(), 2),
+        ("a.mvl", "test fn t() -> Unit { let b: Byte = from_int(200); assert_eq((b + b).to_int(), 400) }".into(), 1),
+        ("a.nano", "fn f() -> int { return 1 }\nshadow f { assert (== (f) 1) (== (f) 2) }".into(), 2),
+    ] {
+        assert_eq!(Folder::with(&[(file, &text)]).troth("test --strict").exit, exit, "{text}");
+    }
+}

@@ -48,3 +48,21 @@ fn what_is_out_of_scope_is_refused() {
         "fn f() -> int {\n let a: array<int> = [1]\n let b: array<int> = a\n (array_set b 0 2)\n return (at a 0)\n}";
     is_outside("a.nano", aliased, "storage that it shares", 5);
 }
+
+#[test]
+fn one_array_under_two_names_is_refused_however_it_came_there() {
+    for body in [
+        "let t: (array<int>, array<int>) = (a, a) (array_set t.0 0 2) return (at t.1 0)",
+        "let q: P = { ..p, y: p.x } (array_set q.x 0 2) return (at q.y 0)",
+        "(array_push p.m p.y) (array_set p.y 0 2) return (at (at p.m 0) 0)",
+        "let mut b = [1] let mut c = [1] let mut d = [1]
+         for i in (range 0 3) { set d c set c b set b a } (array_set d 0 2) return (at a 0)",
+    ] {
+        let text = format!(
+            "struct P {{ m: array<array<int>>, x: array<int>, y: array<int> }}
+fn f() -> int {{ let a = [1] let p: P = P {{ m: [], x: [1], y: [1] }} {body} }}\nshadow f {{ assert (== (f) 1) }}"
+        );
+        let run = Folder::with(&[("a.nano", &text)]).troth("test");
+        super::is_refused(run, json!({"code": "not-supported"}));
+    }
+}
