@@ -66,3 +66,12 @@ fn f() -> int {{ let a = [1] let p: P = P {{ m: [], x: [1], y: [1] }} {body} }}\
         super::is_refused(run, json!({"code": "not-supported"}));
     }
 }
+
+#[test]
+fn a_number_too_large_to_read_is_not_zero() {
+    for (digits, status) in [("12px", "PASS"), ("99999999999999999999", "FAIL")] {
+        let text =
+            format!("fn f() -> int {{ return (string_to_int \"{digits}\") }}\nshadow f {{ assert (<= (f) 12) }}");
+        Folder::with(&[("a.nano", &text)]).troth("test").has(json!({"kind": "shadow", "status": status}));
+    }
+}
