@@ -21,10 +21,10 @@ const POWERS: [i128; 39] = {
 
 /// `units / 10^scale`. Trailing zeros are kept while they fit, which makes sums of money quick, and never show.
 #[derive(Clone, Copy)]
-#[repr(C, packed(8))]
 pub struct Decimal {
-    /// The units above one byte of scale.
-    bits: i128,
+    /// Together, the units above one byte of scale. As two words it travels in registers.
+    low: u64,
+    high: i64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,8 +41,9 @@ impl Decimal {
     pub const ZERO: Decimal = Decimal::pack(0, 0);
     pub const MAX: Decimal = Decimal::pack(POWERS[Decimal::DIGITS as usize] - 1, 0);
 
+    #[inline]
     const fn pack(units: i128, scale: u32) -> Decimal {
-        Decimal { bits: units << 8 | scale as i128 }
+        Decimal { low: (units << 8) as u64 | scale as u64, high: (units >> 56) as i64 }
     }
 
     /// `units / 10^scale`, if that fits.
@@ -99,12 +100,12 @@ impl Decimal {
 
     #[inline]
     pub const fn units(self) -> i128 {
-        self.bits >> 8
+        (self.high as i128) << 56 | (self.low >> 8) as i128
     }
 
     #[inline]
     pub const fn scale(self) -> u32 {
-        self.bits as u8 as u32
+        self.low as u8 as u32
     }
 
     /// The same value with no trailing zeros.
@@ -137,22 +138,22 @@ impl Decimal {
         BigInt::from(self.units()) * BigInt::from(10).pow(scale - self.scale())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn plus(self, other: Decimal) -> Result<Decimal, Fault> {
         let scale = self.scale().max(other.scale());
         let sum = self.units_at(scale).zip(other.units_at(scale)).and_then(|(a, b)| a.checked_add(b));
-        exact(sum, scale, || self.big_units_at(scale) + other.big_units_at(scale))
+        exact(sum, scale, move || self.big_units_at(scale) + other.big_units_at(scale))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn minus(self, other: Decimal) -> Result<Decimal, Fault> {
         self.plus(-other)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn times(self, other: Decimal) -> Result<Decimal, Fault> {
         let product = multiply(self.units(), other.units());
-        exact(product, self.scale() + other.scale(), || BigInt::from(self.units()) * other.units())
+        exact(product, self.scale() + other.scale(), move || BigInt::from(self.units()) * other.units())
     }
 
     /// Rounds halves to even at 12 places.
@@ -193,7 +194,7 @@ impl Decimal {
 }
 
 /// The result from 128-bit arithmetic where that did not overflow, and otherwise from `big`.
-#[inline]
+#[inline(always)]
 fn exact(units: Option<i128>, scale: u32, big: impl FnOnce() -> BigInt) -> Result<Decimal, Fault> {
     #[cold]
     fn slowly(scale: u32, big: impl FnOnce() -> BigInt) -> Option<Decimal> {

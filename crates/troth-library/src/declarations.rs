@@ -1,5 +1,7 @@
 //! Finds the library's functions by name, so that a spec pays only for those it uses.
 
+use std::sync::LazyLock;
+
 use crate::Native;
 
 /// Troth source in which a blank line stands between each two functions, and nowhere else.
@@ -47,24 +49,20 @@ impl From<Native> for Declaration {
 
 /// The functions called `name`, natives first.
 pub fn declarations(name: &str) -> Vec<Declaration> {
-    let mut found: Vec<Declaration> =
-        Native::ALL.iter().filter(|native| native.name() == name).map(|&native| native.into()).collect();
-    let opening = format!("\nfn {name}");
-    for (_, text) in PRELUDE.iter().filter(|(_, text)| text.contains(&opening)) {
-        for (at, _) in text.match_indices(&opening).filter(|(at, _)| text[at + opening.len()..].starts_with(['(', '[']))
-        {
-            let start = text[..at].rfind("\n\n").map_or(0, |blank| blank + 2);
-            let end = text[at..].find("\n\n").map_or(text.len(), |blank| at + blank);
-            found.push(Declaration { source: &text[start..end], native: None });
-        }
-    }
-    found
+    static WRITTEN: LazyLock<Vec<(&str, Declaration)>> =
+        LazyLock::new(|| PRELUDE.iter().flat_map(|(_, text)| written(text)).map(|it| (it.name(), it)).collect());
+    let natives = Native::ALL.iter().filter(|native| native.name() == name).map(|&native| native.into());
+    natives.chain(WRITTEN.iter().filter(|(own, _)| *own == name).map(|&(_, declaration)| declaration)).collect()
+}
+
+fn written(text: &'static str) -> impl Iterator<Item = Declaration> {
+    text.split("\n\n").map(|source| Declaration { source, native: None })
 }
 
 /// Every function, under the headings of the reference.
 pub fn sections() -> impl Iterator<Item = (&'static str, Vec<Declaration>)> {
     PRELUDE.into_iter().map(|(title, text)| {
         let natives = Native::ALL.iter().filter(|native| native.section() == title).map(|&native| native.into());
-        (title, natives.chain(text.split("\n\n").map(|source| Declaration { source, native: None })).collect())
+        (title, natives.chain(written(text)).collect())
     })
 }

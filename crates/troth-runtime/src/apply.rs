@@ -1,6 +1,6 @@
 //! The instructions that work on values. The interpreter and native code both run them from here.
 
-use troth_library::{Fault, List, Meter, Value};
+use troth_library::{Decimal, Fault, List, Meter, Value};
 use troth_sema::program::{BinaryOp, TypeId};
 
 use crate::fiber::{Registers, bits};
@@ -26,6 +26,7 @@ macro_rules! value_op {
     () => {
         Op::Float { .. }
             | Op::Decimal { .. }
+            | Op::Widen { .. }
             | Op::JumpValues { .. }
             | Op::JumpConstant { .. }
             | Op::Constant { .. }
@@ -78,9 +79,10 @@ pub(crate) fn apply(
             word!(dst) = float_arithmetic(op, a, b).to_bits() as i64;
         }
         Op::Decimal { op, dst, a, b } => {
-            let result = decimal_arithmetic(op, &slot!(a), &slot!(b))?;
-            slot!(dst).overwrite(result);
+            let result = decimal_arithmetic(op, slot!(a).decimal(), slot!(b).decimal())?;
+            slot!(dst).overwrite(Value::Decimal(result));
         }
+        Op::Widen { dst, src } => slot!(dst).overwrite(Value::Decimal(word!(src).into())),
         Op::JumpValues { on, a, b, to } => return jump_if(on.include(compare(&slot!(a), &slot!(b), meter)), to),
         Op::JumpConstant { on, a, constant, to } => {
             let order = compare(&image.constants[constant as usize], &slot!(a), meter);
@@ -234,16 +236,15 @@ fn float_arithmetic(op: BinaryOp, a: f64, b: f64) -> f64 {
     }
 }
 
-#[inline]
-fn decimal_arithmetic(op: BinaryOp, a: &Value, b: &Value) -> Result<Value, Fault> {
-    let (a, b) = (a.decimal(), b.decimal());
-    Ok(Value::Decimal(match op {
+#[inline(always)]
+fn decimal_arithmetic(op: BinaryOp, a: Decimal, b: Decimal) -> Result<Decimal, Fault> {
+    Ok(match op {
         BinaryOp::Add => a.plus(b)?,
         BinaryOp::Subtract => a.minus(b)?,
         BinaryOp::Multiply => a.times(b)?,
         BinaryOp::Divide => a.divided_by(b)?,
         _ => a.remainder(b)?,
-    }))
+    })
 }
 
 #[inline]

@@ -151,6 +151,11 @@ pub enum Op {
         a: Slot,
         b: Slot,
     },
+    /// An `Int` as a `Decimal`.
+    Widen {
+        dst: Slot,
+        src: Word,
+    },
 
     Jump {
         to: Label,

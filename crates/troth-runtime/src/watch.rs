@@ -67,6 +67,15 @@ pub struct Turn {
     pub witnesses: [u32; 2],
 }
 
+/// Where native code finds the [`Sightings`], until a turn is added.
+#[repr(C)]
+pub(crate) struct Tables {
+    pub counts: *mut u64,
+    pub turns: *const Turn,
+    pub turn_count: usize,
+    pub witness: u32,
+}
+
 /// A decision can have more ways than memory has room for. Those past this are not seen.
 const MOST_TURNS: usize = 1 << 22;
 /// No turn has this index, so nothing that follows it is recorded.
@@ -81,6 +90,12 @@ impl Sightings {
     /// Each mark that was met, and how often. Counting then starts again.
     pub fn take_marks(&mut self) -> impl Iterator<Item = (u32, u64)> {
         self.met.drain(..).map(|mark| (mark, std::mem::take(&mut self.counts[mark as usize])))
+    }
+
+    #[inline]
+    pub(crate) fn tables(&mut self) -> Tables {
+        let Sightings { counts, turns, witness, .. } = self;
+        Tables { counts: counts.as_mut_ptr(), turns: turns.as_ptr(), turn_count: turns.len(), witness: *witness }
     }
 
     #[inline]

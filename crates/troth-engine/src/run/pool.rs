@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 use std::{panic, thread};
 
@@ -80,6 +80,8 @@ pub(super) struct Pool<'p> {
     /// The jobs, in the order in which they start.
     order: Vec<usize>,
     next_job: AtomicUsize,
+    /// By job.
+    rows: &'p [OnceLock<Row>],
     board: Mutex<Board>,
     changed: Condvar,
 }
@@ -105,50 +107,48 @@ pub(crate) fn all(plan: &Plan, observer: Observer) -> Vec<Row> {
     if let Some(changed) = &plan.changed {
         order.sort_by_key(|&job| !changed.urgent.contains(&plan.subjects[plan.jobs[job].subject].id));
     }
-    let pool = &Pool { plan, observer, order, next_job: 0.into(), board: Mutex::default(), changed: Condvar::new() };
+    let rows: Vec<_> = order.iter().map(|_| OnceLock::new()).collect();
+    let (next_job, board, changed) = Default::default();
+    let pool = &Pool { plan, observer, order, next_job, rows: &rows, board, changed };
     // A thread that calls a language model mostly waits.
     let calls = plan.session.is_live() && plan.program.has_questions && plan.options.jobs.is_none();
     let callers = if calls { plan.session.settings.concurrency.get().into() } else { 0 };
     let started = Instant::now();
-    let mut rows = thread::scope(|scope| {
+    thread::scope(|scope| {
         let helpers = Cell::new(None);
-        let mut rows = pool.work(&|is_long| {
+        pool.work(&|is_long| {
             // Each job that fuzzes takes all the cores itself.
             let count = || if plan.options.fuzzes_for.is_some() { 1 } else { threads(plan.options).max(callers) };
             let recruit = || (1..count()).map(|_| spawn(scope, || pool.work(&|_| ()))).collect::<Vec<_>>();
             helpers.set(helpers.take().or_else(|| (is_long || callers > 0 || started.elapsed() > SOLO).then(recruit)));
         });
-        rows.extend(helpers.take().into_iter().flatten().flat_map(join));
-        rows
+        helpers.take().into_iter().flatten().for_each(join);
     });
-    rows.sort_by_key(|(job, _)| *job);
-    rows.into_iter().map(|(_, row)| *row).collect()
+    rows.into_iter().map(|row| row.into_inner().expect("each job has run")).collect()
 }
 
 impl<'p> Pool<'p> {
     /// `before_job` is told whether the job may take long.
-    fn work(&'p self, before_job: &dyn Fn(bool)) -> Vec<(usize, Box<Row>)> {
+    fn work(&'p self, before_job: &dyn Fn(bool)) {
         let plan = self.plan;
         let machine = match &plan.survey {
             Some(survey) => plan.machine().watching(survey.watchlist()),
             None => plan.machine(),
         };
         let mut runner = Runner { pool: self, machine, host: Host::new(plan) };
-        let mut rows = Vec::new();
         let owner = Owner::new(self);
         while let Some(&index) = self.order.get(self.next_job.fetch_add(1, Ordering::Relaxed)) {
             let job = &plan.jobs[index];
             before_job(job.lane.is_some() || !plan.subjects[job.subject].kind.is_example());
             let row = runner.surveyed(job, |runner| runner.examine(job));
             (self.observer)(Event::Finished(&row));
-            rows.push((index, row.into()));
+            self.rows[index].set(row).expect("each job runs once");
         }
         drop(owner);
         while let Some(sweep) = self.next_sweep() {
             runner.surveyed(&sweep.job, |runner| runner.help(&sweep));
         }
         plan.survey.iter().for_each(|survey| survey.retire(&mut runner.machine));
-        rows
     }
 
     pub fn ask_for_help(&self, sweep: &Arc<Sweep>) {

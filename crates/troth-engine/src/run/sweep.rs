@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use troth_evidence::Status;
 use troth_library::Value;
-use troth_runtime::Machine;
+use troth_runtime::{Held, Machine};
 use troth_search::{Domain, Generator};
 use troth_sema::program::{FunctionId, TypeId};
 
@@ -84,8 +84,7 @@ impl Host<'_> {
         tally: &mut Tally,
     ) -> Result<(), (u64, Stop)> {
         let (mut arguments, mut table) = (Vec::new(), Vec::new());
-        // A survey must not see a case twice, nor its preconditions.
-        let is_tabled = supply.domain.is_none() && self.plan.survey.is_none();
+        let is_tabled = supply.domain.is_none();
         while case < end {
             let rows = if is_tabled { supply.generator.draw_words(supply.seed, case..end, &mut table) } else { 0 };
             if rows == 0 {
@@ -97,11 +96,16 @@ impl Host<'_> {
             }
             let (width, mut left) = (table.len() / rows, &table[..]);
             while !left.is_empty() {
-                let held = machine.start_each(&mut self.fibers[0], trial.entry, left);
+                let held = match self.plan.survey {
+                    None => machine.start_each(&mut self.fibers[0], trial.entry, left),
+                    // It must not see a case twice, nor its preconditions.
+                    Some(_) => Held::default(),
+                };
                 (tally.held, tally.asserted) = (tally.held + held.cases, tally.asserted + held.asserted);
                 case += held.cases;
                 let Some((row, rest)) = left[held.cases as usize * width..].split_at_checked(width) else { break };
-                arguments.splice(.., row.iter().copied().map(Value::Word));
+                arguments.clear();
+                arguments.extend(row.iter().copied().map(Value::Word));
                 self.run_on_model(machine, trial, &arguments, tally).map_err(|stop| (case, stop))?;
                 (case, left) = (case + 1, rest);
             }

@@ -1,5 +1,7 @@
 //! Looks for an input of a function that does something: through a small domain, at random, then with the solver.
 
+use std::ops::Range;
+
 use troth_evidence::strength::Sample;
 use troth_library::Value;
 use troth_runtime::{Cause, Flavor, Machine, Step, show};
@@ -12,6 +14,9 @@ use crate::admission::Admission;
 use crate::explain;
 use crate::plan::Plan;
 use crate::run::{Supply, Tally};
+
+/// What so many cases miss, the solver finds sooner than the rest of them would. Those run only if it finds nothing.
+const BEFORE_SOLVER: u64 = 1_000;
 
 pub(super) struct Hunter<'h, 'p> {
     plan: &'p Plan<'p>,
@@ -38,6 +43,31 @@ impl From<Step> for Ending {
             Step::Failed(failure) if !matches!(failure.cause, Cause::NoBody(_)) => Ending::Faults,
             _ => Ending::Unseen,
         }
+    }
+}
+
+struct Draws<'s> {
+    supply: &'s Supply,
+    /// After one run that a limit ended, more would be slow and could prove nothing.
+    is_blind: bool,
+}
+
+impl Draws<'_> {
+    fn find<'p>(
+        &mut self,
+        machine: &mut Machine<'p>,
+        mut cases: Range<u64>,
+        mut is_wanted: impl FnMut(&mut Machine<'p>, &[Value]) -> Option<bool>,
+    ) -> Option<Vec<Value>> {
+        let (mut arguments, mut tally) = (Vec::new(), Tally::default());
+        let is_found = cases.any(|case| {
+            !self.is_blind && self.supply.input(machine, case, &mut arguments, &mut tally) && {
+                let verdict = is_wanted(machine, &arguments);
+                self.is_blind = verdict.is_none();
+                verdict == Some(true)
+            }
+        });
+        is_found.then_some(arguments)
     }
 }
 
@@ -72,37 +102,35 @@ impl<'h, 'p> Hunter<'h, 'p> {
         ask: impl FnOnce(&mut Solver) -> Search,
     ) -> Search {
         let Hunter { plan, machine, function, supply } = self;
-        let (mut arguments, mut is_blind) = (Vec::new(), false);
-        let is_found = (0..supply.domain.as_ref().map_or(supply.cases, |domain| domain.ranks)).any(|case| {
-            // After one run that a limit ended, more would be slow and could prove nothing.
-            !is_blind && supply.input(machine, case, &mut arguments, &mut Tally::default()) && {
-                let verdict = is_wanted(machine, &arguments);
-                is_blind = verdict.is_none();
-                verdict == Some(true)
+        let cases = supply.domain.as_ref().map_or(supply.cases, |domain| domain.ranks);
+        let is_sequence = plan.program.sequence(*function).is_some();
+        let early = if supply.domain.is_some() || is_sequence { cases } else { cases.min(BEFORE_SOLVER) };
+        let mut draws = Draws { supply, is_blind: false };
+        let arguments = match draws.find(machine, 0..early, &mut is_wanted) {
+            Some(arguments) if supply.domain.is_some() => return Search::Found(arguments),
+            Some(arguments) => arguments,
+            None if supply.domain.is_some() && !draws.is_blind && supply.generator.obstacle().is_none() => {
+                return Search::Impossible;
             }
-        });
-        match (is_found, supply.domain.is_some()) {
-            (true, true) => return Search::Found(arguments),
-            (true, false) => {}
-            (false, true) if !is_blind && supply.generator.obstacle().is_none() => return Search::Impossible,
-            (false, _) if plan.program.sequence(*function).is_some() => {
-                return Search::Unknown("no generated sequence of actions shows it".into());
-            }
-            (false, _) => match plan.prover.z3().map(|z3| ask(&mut z3.solver())) {
-                Some(Search::Found(found)) => {
-                    let is_admitted = Admission::to(machine, *function).accepts(machine, &found);
-                    if !is_admitted || is_wanted(machine, &found) != Some(true) {
-                        return Search::Unknown("the solver's example shows nothing when it is run".into());
+            None if is_sequence => return Search::Unknown("no generated sequence of actions shows it".into()),
+            None => {
+                let answer = match plan.prover.z3().map(|z3| ask(&mut z3.solver())) {
+                    Some(Search::Found(found))
+                        if !Admission::to(machine, *function).accepts(machine, &found)
+                            || is_wanted(machine, &found) != Some(true) =>
+                    {
+                        Search::Unknown("the solver's example shows nothing when it is run".into())
                     }
-                    if !supply.generator.accepts(machine, &found) {
-                        return Search::Found(found);
-                    }
-                    arguments = found;
+                    Some(answer) => answer,
+                    None => Search::Unknown("generated inputs found none, and there is no solver".into()),
+                };
+                match answer {
+                    Search::Found(found) if supply.generator.accepts(machine, &found) => found,
+                    _ if let Some(arguments) = draws.find(machine, early..cases, &mut is_wanted) => arguments,
+                    answer => return answer,
                 }
-                Some(settled) => return settled,
-                None => return Search::Unknown("generated inputs found none, and there is no solver".into()),
-            },
-        }
+            }
+        };
         let mut judge = |machine: &mut Machine<'p>, smaller: &[Value]| match is_wanted(machine, smaller) {
             Some(true) => Verdict::Fails,
             Some(false) => Verdict::Passes,

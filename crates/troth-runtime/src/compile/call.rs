@@ -104,6 +104,10 @@ impl<'p> Compiler<'_, '_, 'p> {
                 let of = self.operand(sequence).index;
                 self.emit(Op::Len { dst: dst.index, of });
             }
+            (IntToDecimal, [int]) => {
+                let src = self.operand(int).index;
+                self.emit(Op::Widen { dst: dst.index, src });
+            }
             (EpochDay | EpochMicroseconds | Microseconds | ToMicroseconds, [word]) => self.compile(word, Some(dst)),
             (ListPush, [list, item]) => {
                 let place = self.place(list, arguments);

@@ -150,6 +150,7 @@ pub(super) fn effect(image: &Image, code: &Code, op: &Op) -> Option<Effect> {
         }
         Op::Follow { turn, .. } => Effect::of(Some(turn), &[turn]),
         Op::Decimal { dst, .. } | Op::Constant { dst, .. } => none.changing(dst),
+        Op::Widen { dst, src } => Effect::of(None, &[src]).changing(dst),
         Op::Clone { dst, src } => Effect { shares: Some(src), ..none.changing(dst) },
         Op::Append { dst, src } => none.changing(dst).changing(src),
         Op::Move { dst, src } => none.writing(dst).reading(src),

@@ -21,6 +21,7 @@ use crate::fiber::{Fiber, Position, Registers, make_room};
 use crate::image::Image;
 use crate::interpret::{Memory, Pause};
 use crate::op::{Bank, Op};
+use crate::watch::{Sightings, Tables};
 
 /// Native frames are on the thread's own stack, so past this many the interpreter makes the next call.
 const DEEPEST: usize = 10_000;
@@ -54,6 +55,7 @@ pub(super) struct Shared {
     pub functions: *const Option<Function>,
     pub values_end: *const Value,
     pub edges: *mut u8,
+    pub tables: Tables,
     image: *const (),
     memory: *mut Memory,
     pause: Option<Pause>,
@@ -100,6 +102,7 @@ impl Host {
             functions: ptr::null(),
             values_end: ptr::null(),
             edges: ptr::null_mut(),
+            tables: Sightings::default().tables(),
             image: ptr::null(),
             memory: ptr::null_mut(),
             pause: None,
@@ -148,7 +151,8 @@ impl Host {
         (shared.functions, shared.values_end) = (self.functions.as_ptr(), values_end);
         (shared.image, shared.memory) = (ptr::from_ref(image).cast(), memory);
         // SAFETY: it was borrowed just above. What is taken from it has to come through that pointer too.
-        shared.edges = unsafe { (*shared.memory).trace.edges.as_mut_ptr() };
+        let memory = unsafe { &mut *shared.memory };
+        (shared.edges, shared.tables) = (memory.trace.edges.as_mut_ptr(), memory.sightings.tables());
         shared
     }
 
@@ -322,7 +326,12 @@ pub(super) fn helper(op: &Op) -> Helper {
                         };
                         let op @ Op::$kind { .. } = op else { unreachable!("a helper is given its own instruction") };
                         let registers = &mut Registers { words: &mut shared.words, values };
-                        shared.pause = Some(match apply(op, registers, image, memory, &mut shared.meter) {
+                        let next = apply(op, registers, image, memory, &mut shared.meter);
+                        // A new turn may have moved the others.
+                        if matches!(op, Op::Follow { .. }) {
+                            shared.tables = memory.sightings.tables();
+                        }
+                        shared.pause = Some(match next {
                             Ok(Next::Jump(_)) => return 1,
                             Ok(Next::Paid) if shared.meter.fuel < 0 => Pause::Refuel,
                             Ok(Next::On | Next::Paid) => return 0,
@@ -337,6 +346,6 @@ pub(super) fn helper(op: &Op) -> Helper {
             }
         };
     }
-    for_each_kind!(Float Decimal JumpValues JumpConstant Constant Clone Move Clear Construct Variant Field Len Item Entry
+    for_each_kind!(Float Decimal Widen JumpValues JumpConstant Constant Clone Move Clear Construct Variant Field Len Item Entry
         Store Swap Push Append Show Native Recall Probe Mark Follow)
 }

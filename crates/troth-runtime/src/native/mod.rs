@@ -6,6 +6,7 @@
 
 mod flow;
 mod host;
+mod probe;
 mod translate;
 mod view;
 

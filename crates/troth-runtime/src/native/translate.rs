@@ -361,6 +361,8 @@ impl Translator<'_> {
                 let capped = self.b.ins().isub(more, carry);
                 self.b.ins().istore8(MemFlagsData::trusted(), capped, edges, i32::from(edge));
             }
+            Op::Mark { mark } => self.mark(op, mark),
+            Op::Follow { turn, truth, to } => self.follow(op, turn, truth, self.blocks[&to]),
             Op::Len { dst, of } => self.len(dst, of),
             Op::Item { dst, of, index, is_byte } if dst.bank == Bank::Word => {
                 self.read(op, dst.index, (of, is_byte), index)
@@ -460,7 +462,12 @@ impl Translator<'_> {
             Op::Float { .. } | Op::Constant { .. } | Op::Clone { .. } | Op::Move { .. } | Op::Clear { .. }
         ) && !matches!(
             op,
-            Op::Variant { .. } | Op::Field { .. } | Op::Len { .. } | Op::Probe { .. } | Op::Mark { .. }
+            Op::Variant { .. }
+                | Op::Field { .. }
+                | Op::Len { .. }
+                | Op::Widen { .. }
+                | Op::Probe { .. }
+                | Op::Mark { .. }
         );
         let uses_meter =
             may_pause && !matches!(op, Op::Decimal { .. } | Op::Item { .. } | Op::Recall { .. } | Op::Follow { .. });

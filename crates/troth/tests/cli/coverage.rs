@@ -98,6 +98,23 @@ fn coverage_lists_each_gap_and_exports_lcov() {
 }
 
 #[test]
+fn probes_see_the_same_in_native_code() {
+    let spec = "fn steps(n: Int, limit: Int) -> Int {
+  var count = 0
+  for i in 0..n { if i % 3 == 0 and (i < limit or limit == 7) { count += 1 } }
+  count
+}
+property \"few\" (n: Int in 0..=20, limit: Int) { assert steps(n, limit) <= n }
+test \"two\" { assert steps(9, 5) == 2 }";
+    let [interpreted, native] = ["never", "always"].map(|tier| {
+        let folder = Folder::with(&[("a.troth", spec), ("troth.toml", &format!("[limits]\nnative = \"{tier}\""))]);
+        folder.troth("test --coverage --lcov out.info --cases 30000").exits(0);
+        (folder.read("out.info"), folder.troth("mcdc --jobs 1").report)
+    });
+    assert_eq!(native, interpreted);
+}
+
+#[test]
 fn making_inputs_and_derived_checks_cover_nothing() {
     let spec = "fn is_even(n: Int) -> Bool { n % 2 == 0 }
 property \"p\" (n: Int in 0..=9 where is_even(n)) { assert n < 9 }";
