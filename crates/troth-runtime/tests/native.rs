@@ -45,7 +45,8 @@ fn agree(text: &str, name: &str, cases: u64) -> usize {
 
 #[test]
 fn generated_programs_run_alike() {
-    let functions: usize = (0..40).map(|seed| agree(&Sample::new(seed).source, Sample::ENTRY, 24)).sum();
+    let programs = std::env::var("TROTH_TEST_PROGRAMS").map_or(40, |count| count.parse().unwrap());
+    let functions: usize = (0..programs).map(|seed| agree(&Sample::new(seed).source, Sample::ENTRY, 24)).sum();
     assert!(functions > 80, "only {functions} functions were compiled");
 }
 

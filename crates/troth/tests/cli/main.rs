@@ -8,6 +8,7 @@ mod daily;
 mod diff;
 mod docs;
 mod emit;
+mod faults;
 mod formats;
 mod frameworks;
 mod fuzz;
