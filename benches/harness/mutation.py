@@ -58,7 +58,7 @@ def mutmut(folder: Path) -> tuple[float, int]:
     (folder / "tests").mkdir()
     (folder / "pricing.py").write_text(rules(PYTHON_RULE))
     (folder / "tests/test_pricing.py").write_text("import pricing\n" + examples(PYTHON_EXAMPLE))
-    (folder / "setup.cfg").write_text("[mutmut]\npaths_to_mutate=pricing.py\n")
+    (folder / "setup.cfg").write_text("[mutmut]\nsource_paths=pricing.py\n")
     seconds, _ = run([PEERS / "python/bin/mutmut", "run"], folder)
     outcomes = json.loads((folder / "mutants/pricing.py.meta").read_text())["exit_code_by_key"].values()
     assert 1 in outcomes and None not in outcomes
