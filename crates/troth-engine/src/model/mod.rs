@@ -71,7 +71,7 @@ impl Plan<'_> {
                 && key(other) == key(check)
                 && self.project.snapshots(other) == path
         };
-        if check.replay.is_some() && import.is_none() && self.program.checks.iter().any(is_its_twin) {
+        if check.replay.is_some() && self.program.checks.iter().any(is_its_twin) {
             return Err(format!("another check of this name replays `{}`; rename one of them", path.display()));
         }
         self.session.tape(&path, key(check) + &target.unwrap_or_default(), import)

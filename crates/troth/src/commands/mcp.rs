@@ -115,7 +115,7 @@ async fn troth(command: &str, flags: &[String], paths: &[String]) -> Result<Stri
     let ended = process.output().await.map_err(|cause| cause.to_string())?;
     let report: Report =
         serde_json::from_slice(&ended.stdout).map_err(|_| String::from_utf8_lossy(&ended.stderr).into_owned())?;
-    let verdict = if command == "check" && !report.has_errors() { "it compiles".into() } else { report.verdict() };
+    let verdict = if command == "check" && ended.status.success() { "it compiles".into() } else { report.verdict() };
     let Report { mut checks, diagnostics, summary, notes, .. } = report;
     checks.sort_by_key(|row| std::cmp::Reverse(row.status));
     let left_out = checks.split_off(checks.len().min(MOST_ROWS));

@@ -247,3 +247,12 @@ fn a_recording_that_is_killed_keeps_what_it_paid_for() {
     run.wait().unwrap();
     assert!(server.seen().len() < 1000 && folder.read("a.snapshots.json").contains("is a number"));
 }
+
+#[test]
+fn checks_of_one_name_cannot_share_a_file() {
+    let spec = |n| format!("test \"odd\" replay \"s.json\" {{ assert judge({n}, \"is odd\") }}");
+    let (folder, server) = (Folder::with(&[("a.troth", &spec(1)), ("b.troth", &spec(3))]), Server::replying(&[YES]));
+    let run = server.troth(&folder, "test --update-snapshots").exits(1);
+    run.has(json!({"status": "BLOCKED", "message": "~rename one"})).lacks(json!({"status": "PASS"}));
+    assert!(server.seen().is_empty());
+}
