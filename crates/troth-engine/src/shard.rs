@@ -63,7 +63,7 @@ impl Audit<'_> {
             ("specs", digest::of_json(&report.specs)),
             (
                 "settings, lockfiles, datasets, snapshots or fills",
-                digest::of_json(&self.inputs(&sources, answers.clone())?),
+                digest::of_json(&self.inputs(&sources, &self.top(), answers.clone())?),
             ),
             ("language models", digest::of_json(&plan.session.settings.model())),
             ("implementations", digest::of_json(&self.digests(code)?)),

@@ -69,13 +69,14 @@ impl Audit<'_> {
             let message = format!("`{}` changed while the checks ran", project.name_within(path));
             return Err(Diagnostic::error("moving-source", message).with_help("run them again"));
         }
-        let tree = if self.has_unknown_dependencies() { self.walk(&self.top(), true)? } else { Digests::new() };
-        let inputs = self.inputs(&sources, self.plan.all_model_files())?;
+        let top = self.top();
+        let tree = if self.has_unknown_dependencies() { self.walk(&top, true)? } else { Digests::new() };
+        let inputs = self.inputs(&sources, &top, self.plan.all_model_files())?;
         Ok(Freshness { specs, code, inputs, tree, versions: self.versions(), approvals: self.approvals(), environment })
     }
 
     /// The root of the repository, or else of the project.
-    fn top(&self) -> PathBuf {
+    pub(crate) fn top(&self) -> PathBuf {
         let root = &self.plan.project.root;
         absolute(&Git { root }.top().unwrap_or_else(|_| root.clone()))
     }
@@ -105,8 +106,13 @@ impl Audit<'_> {
     }
 
     /// The settings, what they name, the lockfiles beside and above `sources`, and those of `answers` that exist.
-    pub(crate) fn inputs(&self, sources: &[PathBuf], answers: BTreeSet<PathBuf>) -> Result<Digests, Diagnostic> {
-        let (project, top) = (self.plan.project, &self.top());
+    pub(crate) fn inputs(
+        &self,
+        sources: &[PathBuf],
+        top: &Path,
+        answers: BTreeSet<PathBuf>,
+    ) -> Result<Digests, Diagnostic> {
+        let project = self.plan.project;
         let folders = sources.iter().flat_map(|source| {
             let above = source.ancestors().skip(1).enumerate();
             above.take_while(|(steps, folder)| *steps == 0 || folder.starts_with(top)).map(|(_, folder)| folder)

@@ -99,18 +99,24 @@ impl<'a> Parser<'a> {
         !matches!(self.kind(), Comma | CloseParen | CloseBracket | CloseBrace | OpenBrace | End) && !self.at_item()
     }
 
-    fn operator(&self) -> Option<(Operator, Level)> {
-        let operator = match self.kind() {
-            TokenKind::Implies => Operator::Implies,
-            TokenKind::Or => Operator::Or,
-            TokenKind::And => Operator::And,
-            TokenKind::PipePipe => Operator::Or,
+    pub(super) fn comparison(&self) -> Option<Operator> {
+        Some(match self.kind() {
             TokenKind::Equal => Operator::Equal,
             TokenKind::NotEqual => Operator::NotEqual,
             TokenKind::Less => Operator::Less,
             TokenKind::LessEqual => Operator::LessEqual,
             TokenKind::Greater => Operator::Greater,
             TokenKind::GreaterEqual => Operator::GreaterEqual,
+            _ => return None,
+        })
+    }
+
+    fn operator(&self) -> Option<(Operator, Level)> {
+        let operator = match self.kind() {
+            TokenKind::Implies => Operator::Implies,
+            TokenKind::Or => Operator::Or,
+            TokenKind::And => Operator::And,
+            TokenKind::PipePipe => Operator::Or,
             TokenKind::In => Operator::In,
             TokenKind::Not if self.ahead(1).kind == TokenKind::In => Operator::In,
             TokenKind::DotDot => Operator::Range,
@@ -120,7 +126,7 @@ impl<'a> Parser<'a> {
             TokenKind::Star => Operator::Multiply,
             TokenKind::Slash => Operator::Divide,
             TokenKind::Percent => Operator::Remainder,
-            _ => return None,
+            _ => self.comparison()?,
         };
         let may_start_line = matches!(self.kind(), TokenKind::Implies | TokenKind::Or | TokenKind::And);
         (may_start_line || self.continues()).then_some((operator, Level::of(operator)))

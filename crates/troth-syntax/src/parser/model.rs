@@ -7,14 +7,8 @@ use crate::tree::*;
 impl<'a> Parser<'a> {
     pub(super) fn bar(&mut self) -> Parsed<Clause<'a>> {
         let metric = self.name("a metric's name")?;
-        let operator = match self.kind() {
-            TokenKind::Equal => Operator::Equal,
-            TokenKind::NotEqual => Operator::NotEqual,
-            TokenKind::Less => Operator::Less,
-            TokenKind::LessEqual => Operator::LessEqual,
-            TokenKind::Greater => Operator::Greater,
-            TokenKind::GreaterEqual => Operator::GreaterEqual,
-            _ => return Err(self.expected_with_help("a comparison", Some("write `require recall >= 0.95`"))),
+        let Some(operator) = self.comparison() else {
+            return Err(self.expected_with_help("a comparison", Some("write `require recall >= 0.95`")));
         };
         self.bump();
         let (start, sign) = (self.span(), if self.eat(TokenKind::Minus) { "-" } else { "" });
