@@ -111,9 +111,13 @@ impl Report {
         self.diagnostics.iter().any(|diagnostic| diagnostic.severity == "error")
     }
 
-    /// `strict` makes a gap red too, even if the run was not strict.
-    pub fn exit(&self, strict: bool) -> Exit {
-        let strict = strict || self.strict;
+    /// A report that was strict stays so.
+    pub fn strict_if(self, is_strict: bool) -> Report {
+        Report { strict: self.strict || is_strict, ..self }
+    }
+
+    pub fn exit(&self) -> Exit {
+        let strict = self.strict;
         match self.checks.iter().map(|row| row.status).max() {
             _ if self.has_errors() => Exit::Invalid,
             _ if let Some(bad) = self.outcome.filter(|outcome| *outcome != Exit::Clean) => bad,
@@ -128,7 +132,7 @@ impl Report {
 
     /// The exit code, in words.
     pub fn verdict(&self) -> String {
-        let verdict = match self.exit(false) {
+        let verdict = match self.exit() {
             Exit::Clean if self.summary.unverified > 0 => "nothing failed, and some checks are unverified",
             Exit::Clean => "every check passed",
             Exit::Red if self.checks.iter().any(|row| row.status.is_red()) => "some checks did not pass",

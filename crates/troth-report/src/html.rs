@@ -16,7 +16,7 @@ const SCRIPT: &str = concat!(
 );
 
 pub fn page(report: &Report, specs: Option<&Overview>) -> String {
-    let is_clean = report.exit(false) == Exit::Clean;
+    let is_clean = report.exit() == Exit::Clean;
     let head =
         json!({"verdict": report.verdict(), "isClean": is_clean, "objections": report.objections(), "specs": specs});
     // With no `<`, nothing in the data can end its element.

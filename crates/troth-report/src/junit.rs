@@ -16,7 +16,7 @@ pub fn document(report: &Report) -> String {
         document.add_test_suite(suite);
     }
     // A run that fails for another reason than a row must not read as a pass.
-    let exit = report.exit(false);
+    let exit = report.exit();
     if exit != troth_evidence::Exit::Clean && document.failures + document.errors == 0 {
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
         status.set_message(report.verdict());

@@ -30,7 +30,7 @@ pub fn document(report: &Report) -> String {
     let rules: Vec<_> = rules.iter().map(|id| json!({"id": id})).collect();
     let run = json!({
         "tool": {"driver": {"name": "troth", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
-        "invocations": [{"executionSuccessful": report.exit(false) <= Exit::Red}],
+        "invocations": [{"executionSuccessful": report.exit() <= Exit::Red}],
         "results": results.collect::<Vec<_>>(),
     });
     format!("{:#}\n", json!({"version": "2.1.0", "runs": [run]}))

@@ -54,8 +54,7 @@ fn generated_programs_run_alike() {
 fn the_corners_of_native_code_run_alike() {
     let corners = include_str!("corners.troth");
     for name in corners.lines().filter_map(|line| line.strip_prefix("pub fn ")?.split('(').next()) {
-        let deep_stack = std::thread::Builder::new().stack_size(64 << 20);
-        assert!(deep_stack.spawn(move || agree(corners, name, 120)).unwrap().join().unwrap() > 0, "{name}");
+        assert!(troth_testkit::on_large_stack(|| agree(corners, name, 120)) > 0, "{name}");
     }
 }
 

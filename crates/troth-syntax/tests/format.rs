@@ -79,14 +79,28 @@ fn a_file_that_does_not_parse_is_refused() {
     assert_eq!(format(FileId(0), "fn f( {").unwrap_err()[0].code, "unexpected-token");
 }
 
+fn words(text: &str) -> String {
+    text.replace([' ', '\n', ','], "")
+}
+
 #[test]
 fn every_spec_keeps_its_tree_and_settles_at_once() {
     for source in specs() {
         formatted(&source);
         let converted = printed(&source);
         assert!(parses(&converted), "{converted}");
-        let words = |text: &str| text.replace([' ', '\n', ','], "");
         assert!(words(&printed(&converted)) == words(&converted), "{converted}");
+    }
+}
+
+#[test]
+fn a_garbled_spec_is_refused_or_keeps_its_tree() {
+    for source in specs().iter().flat_map(|source| troth_testkit::garblings(source)) {
+        if parses(&source) {
+            assert!(words(&printed(&formatted(&source))) == words(&printed(&source)), "{source}");
+        } else {
+            assert!(format(FileId(0), &source).is_err(), "{source}");
+        }
     }
 }
 

@@ -6,10 +6,7 @@ use troth_syntax::{Arena, Diagnostic, MAX_BRACKETS, MAX_DEPTH, Sources, parse};
 fn diagnose(text: &str) -> (Sources, Vec<Diagnostic>) {
     let (mut sources, mut diagnostics) = (Sources::default(), Vec::new());
     let file = sources.add(Some("spec.troth".into()), text.into());
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(256 << 20);
-        thread.spawn_scoped(scope, || _ = parse(&Arena::new(), file, &sources[file].text, &mut diagnostics)).unwrap();
-    });
+    troth_testkit::on_large_stack(|| _ = parse(&Arena::new(), file, &sources[file].text, &mut diagnostics));
     (sources, diagnostics)
 }
 

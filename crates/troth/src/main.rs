@@ -6,7 +6,6 @@ mod measures;
 mod output;
 mod recorded;
 mod reports;
-mod saves;
 mod selection;
 mod showing;
 mod signing;

@@ -39,13 +39,7 @@ impl Measures {
         self.lcov.iter().try_for_each(|path| store::require_replaceable(path, lcov::MARK, "an LCOV file"))
     }
 
-    pub fn add_to(
-        &self,
-        output: &mut Output,
-        audit: &Audit,
-        is_strict: bool,
-        is_verbose: bool,
-    ) -> Result<(), Diagnostic> {
+    pub fn add_to(&self, output: &mut Output, audit: &Audit, is_verbose: bool) -> Result<(), Diagnostic> {
         if self.covers() {
             let coverage = audit.coverage(&output.report);
             if let Some(path) = &self.lcov {
@@ -58,7 +52,7 @@ impl Measures {
             let mutation = watched(|observer| audit.mutate(!self.no_killing_inputs, observer));
             output.add("mutation", &mutation, strength::mutation(&mutation, is_verbose));
         }
-        output.exit = output.report.exit(is_strict);
+        output.exit = output.report.exit();
         Ok(())
     }
 }

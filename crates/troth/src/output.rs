@@ -28,6 +28,11 @@ impl From<Diagnostic> for Output {
 }
 
 impl Output {
+    /// Ends as the report does.
+    pub fn of(report: Report, text: String) -> Output {
+        Output { exit: report.exit(), report, text }
+    }
+
     pub fn add(&mut self, key: &str, section: &impl Serialize, text: String) {
         self.report.add_section(key, section);
         self.text += &text;

@@ -54,7 +54,7 @@ impl Reports {
         self.files().try_for_each(|(path, format)| store::require_replaceable(path, format.mark, format.name))?;
         self.files().for_each(|(path, _)| _ = std::fs::remove_file(path));
         let mut output: Output = run().unwrap_or_else(|early| early);
-        output.report.strict |= is_strict;
+        output.report = output.report.strict_if(is_strict);
         output.report.outcome = Some(output.exit);
         for (path, format) in self.files() {
             if let Err(cause) = store::write(path, (format.render)(&output.report).as_bytes()) {

@@ -61,9 +61,9 @@ impl Showing {
     }
 
     pub fn output(&self, report: Report, is_json: bool, started: Instant) -> Output {
-        let exit = report.exit(self.strict);
-        let text = if is_json { String::new() } else { self.rows(&report) + &closing(&report, exit, started) };
-        Output { report, text, exit }
+        let report = report.strict_if(self.strict);
+        let text = if is_json { String::new() } else { self.rows(&report) + &closing(&report, started) };
+        Output::of(report, text)
     }
 
     pub fn rows(&self, report: &Report) -> String {
@@ -74,8 +74,8 @@ impl Showing {
 }
 
 /// The last line of a run of the checks.
-pub fn closing(report: &Report, exit: Exit, started: Instant) -> String {
-    match exit {
+pub fn closing(report: &Report, started: Instant) -> String {
+    match report.exit() {
         Exit::NothingToCheck => "nothing to check: no check is written, derived or selected\n".into(),
         _ => terminal::summary(&report.summary, started.elapsed()) + &model::total(&report.usage().unwrap_or_default()),
     }

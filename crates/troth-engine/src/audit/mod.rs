@@ -8,7 +8,7 @@ mod reach;
 mod trust;
 mod verify;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use troth_evidence::git::Git;
 use troth_evidence::record::{Outcome, Provenance, Record, Request};
@@ -23,7 +23,6 @@ pub use trust::{Trust, Trusted, Witness};
 pub use verify::{Inquiry, Validity, Verified, verify};
 
 use crate::plan::Plan;
-use crate::project::relative;
 use crate::{Observer, Options, Project, Results};
 
 /// A run of the checks that can afterwards say what they rest on.
@@ -46,21 +45,18 @@ impl<'p> Audit<'p> {
         report
     }
 
-    /// The record of a run that was asked for with these paths and flags, to be kept at `out`.
+    /// The record of a run that was asked for with these paths and flags. Whoever keeps it sets its way to the root.
     pub fn record(
         &self,
         report: &Report,
-        (paths, flags): (&[PathBuf], &[String]),
+        paths: &[PathBuf],
+        flags: &[String],
         environment: Option<String>,
-        out: &Path,
     ) -> Result<Record, Diagnostic> {
         let Plan { project, options, .. } = self.plan;
         let paths = paths.iter().map(|path| project.name_within(path)).collect();
         let request = Request { paths, flags: flags.into(), partial: options.is_partial() };
-        let provenance = Provenance {
-            root: relative(out.parent().unwrap_or(out), &project.root).to_string_lossy().into_owned(),
-            commit: Git { root: &project.root }.commit("HEAD").ok(),
-        };
+        let provenance = Provenance { root: String::new(), commit: Git { root: &project.root }.commit("HEAD").ok() };
         Ok(Record::new(request, provenance, self.freshness(environment)?, self.outcomes(report)))
     }
 

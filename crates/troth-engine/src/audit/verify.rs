@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 use troth_evidence::record::{Outcome, Proof, Record};
 use troth_evidence::signature::Signed;
@@ -90,7 +91,7 @@ pub fn verify(record: &Record, inquiry: Inquiry, observer: Observer) -> Result<V
     Ok(Verified { validity, reasons, signer: None, report })
 }
 
-fn disagreements(recorded: &[Outcome], found: &[Outcome]) -> Vec<String> {
+fn disagreements<'c>(recorded: &'c [Outcome], found: &'c [Outcome]) -> Vec<String> {
     if recorded == found {
         return Vec::new();
     }
@@ -99,15 +100,17 @@ fn disagreements(recorded: &[Outcome], found: &[Outcome]) -> Vec<String> {
         Some(basis) => format!("PASS ({})", basis.name()),
         None => check.status.name().into(),
     };
-    let is_twin = |a: &Outcome, b: &Outcome| (&a.id, &a.target, a.origin) == (&b.id, &b.target, b.origin);
-    let misstated = found.iter().filter_map(|now| match recorded.iter().find(|then| is_twin(then, now)) {
+    let key = |check: &'c Outcome| (&check.id, &check.target, check.origin);
+    let [by_then, by_now] =
+        [recorded, found].map(|checks| checks.iter().map(|check| (key(check), check)).collect::<FxHashMap<_, _>>());
+    let misstated = found.iter().filter_map(|now| match by_then.get(&key(now)).copied() {
         None => Some(format!("it leaves out {}", title(now))),
         Some(then) if verdict(then) != verdict(now) => {
             Some(format!("it says {} of {}, which gives {}", verdict(then), title(now), verdict(now)))
         }
         Some(then) => (then != now).then(|| format!("it misdescribes {}", title(now))),
     });
-    let invented = recorded.iter().filter(|then| !found.iter().any(|now| is_twin(then, now)));
+    let invented = recorded.iter().filter(|then| !by_now.contains_key(&key(then)));
     let reasons: Vec<_> = misstated.chain(invented.map(|then| format!("there is no {}", title(then)))).collect();
     if reasons.is_empty() { vec!["its checks are repeated or out of order".into()] } else { reasons }
 }

@@ -41,31 +41,15 @@ fn each_spec_gets_the_diagnostics_that_it_names() {
 }
 
 #[test]
-fn mangled_specs_never_panic() {
-    let mut state = 424_242_u64;
-    let mut below = |limit: usize| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (state >> 33) as usize % limit
-    };
-    let rounds = std::env::var("TROTH_MANGLE_ROUNDS").map_or(40, |rounds| rounds.parse().unwrap());
+fn garbled_specs_never_panic() {
     for path in specs() {
-        let text = fs::read_to_string(&path).unwrap();
-        let pieces: Vec<_> = text.split_inclusive(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
-        for _ in 0..rounds {
-            let mut mangled = pieces.clone();
-            for _ in 0..=below(2) {
-                let (at, from) = (below(pieces.len()), below(pieces.len()));
-                // A piece with the same ending often still parses, and so reaches the checker.
-                let similar = pieces[from..].iter().find(|piece| piece.chars().last() == pieces[at].chars().last());
-                mangled[at] = [pieces[from], "", "é\\"].get(below(12)).or(similar).unwrap_or(&"");
-            }
-            let mangled = mangled.concat();
+        for garbled in troth_testkit::garblings(&fs::read_to_string(&path).unwrap()) {
             let outcome = std::panic::catch_unwind(|| {
                 let read =
-                    |wanted: &Path| if wanted == path { Ok(mangled.clone()) } else { fs::read_to_string(wanted) };
+                    |wanted: &Path| if wanted == path { Ok(garbled.clone()) } else { fs::read_to_string(wanted) };
                 rendered(&compile_with(std::slice::from_ref(&path), Path::new("tests/specs/modules"), read))
             });
-            assert!(outcome.is_ok(), "this spec panics:\n{mangled}");
+            assert!(outcome.is_ok(), "this spec panics:\n{garbled}");
         }
     }
 }

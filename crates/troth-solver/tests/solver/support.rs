@@ -5,15 +5,10 @@ use troth_runtime::{Externals, Flavor, Limits, Machine, Step};
 use troth_sema::program::{FunctionId, Program};
 use troth_solver::Z3;
 use troth_syntax::Sources;
+pub use troth_testkit::on_large_stack;
 
 pub fn z3() -> Z3 {
     Z3::find(None, Path::new(".")).unwrap_or_else(|missing| panic!("{missing}"))
-}
-
-pub fn on_large_stack(test: impl FnOnce() + Send) {
-    std::thread::scope(|scope| {
-        std::thread::Builder::new().stack_size(256 << 20).spawn_scoped(scope, test).unwrap().join().unwrap()
-    });
 }
 
 pub struct Spec {

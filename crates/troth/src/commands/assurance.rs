@@ -26,7 +26,7 @@ impl Assurance {
         let report = watched(|observer| audit.run(observer));
         let requirements = audit.assure(&report, &written)?;
         let exit = match requirements.iter().map(|requirement| requirement.status).max() {
-            _ if report.exit(false) == Exit::Red => Exit::Red,
+            _ if report.exit() == Exit::Red => Exit::Red,
             None | Some(Status::NotApplicable) => Exit::NothingToCheck,
             Some(Status::Unverified) if self.strict => Exit::Red,
             Some(_) => Exit::Clean,

@@ -38,9 +38,9 @@ impl Conform {
             Targets::None | Targets::Declared(_) => {}
         }
         let audit = Audit::new(&project, &options);
-        let report = audit.fed(watched(|observer| audit.run(observer)), results.as_ref());
-        let exit = report.exit(self.strict);
+        let report = audit.fed(watched(|observer| audit.run(observer)), results.as_ref()).strict_if(self.strict);
         let text = matrix::matrix(&report.checks) + &matrix::findings(&report.checks) + &terminal::notes(&report.notes);
-        Ok(Output { text: text + &closing(&report, exit, started), report, exit })
+        let text = text + &closing(&report, started);
+        Ok(Output::of(report, text))
     }
 }

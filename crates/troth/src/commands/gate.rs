@@ -46,8 +46,7 @@ impl Gate {
         let mut report = watched(|observer| audit.run(observer));
         let rulings = gate.rule(&report)?;
         report.add_section("policy", &rulings);
-        let exit =
-            if rulings.iter().all(|ruling| ruling.status == Status::Pass) { report.exit(false) } else { Exit::Red };
+        let exit = if rulings.iter().all(|ruling| ruling.status == Status::Pass) { report.exit() } else { Exit::Red };
         let text =
             terminal::failures(&report.checks) + &terminal::notes(&report.notes) + &audit::rulings(&rulings, exit);
         Ok(Output { report, text, exit })

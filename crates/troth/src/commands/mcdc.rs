@@ -27,7 +27,8 @@ impl Mcdc {
         let options = Options { surveys: true, targets: Targets::None, ..self.selection.options() };
         let audit = Audit::new(&project, &options);
         let report = watched(|observer| audit.run(observer));
-        let mut output = Output { text: terminal::failures(&report.checks), exit: report.exit(false), report };
+        let text = terminal::failures(&report.checks);
+        let mut output = Output::of(report, text);
         if output.allows_a_score() {
             let mcdc = audit.mcdc(true);
             if self.strict && mcdc.shown < mcdc.total {

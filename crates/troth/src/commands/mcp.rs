@@ -7,7 +7,7 @@ use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
 use rmcp::{ServerHandler, ServiceExt, schemars, tool, tool_handler, tool_router};
 use serde::Deserialize;
 use serde_json::json;
-use troth_evidence::{Diagnostic, Report, Status};
+use troth_evidence::{Diagnostic, Report};
 
 use super::Outcome;
 
@@ -119,8 +119,7 @@ async fn troth(command: &str, flags: &[String], paths: &[String]) -> Result<Stri
     let Report { mut checks, diagnostics, summary, notes, .. } = report;
     checks.sort_by_key(|row| std::cmp::Reverse(row.status));
     let left_out = checks.split_off(checks.len().min(MOST_ROWS));
-    let unlisted =
-        json!({"checks": left_out.len(), "red": left_out.iter().filter(|it| it.status > Status::Unverified).count()});
+    let unlisted = json!({"checks": left_out.len(), "red": left_out.iter().filter(|it| it.status.is_red()).count()});
     let diagnostics = &diagnostics[..diagnostics.len().min(MOST_ROWS)];
     Ok(json!({"verdict": verdict, "summary": summary, "diagnostics": diagnostics, "checks": checks, "unlisted": unlisted, "notes": notes}).to_string())
 }

@@ -3,7 +3,7 @@ use std::time::Instant;
 
 use clap::Args;
 use serde_json::json;
-use troth_engine::{Audit, Options, Project};
+use troth_engine::{Audit, Options, Project, relative};
 use troth_evidence::git::Git;
 use troth_evidence::ledger::{Event, Ledger};
 use troth_evidence::record::Record;
@@ -87,17 +87,18 @@ impl Prove {
         let state = project.state();
         let latest = || state.prepare(LATEST).map_err(|cause| Diagnostic::unwritable(&state.path(LATEST), cause));
         let out = self.out.clone().map_or_else(latest, Ok)?;
-        let request = (&self.recorded.selection.paths[..], &self.recorded.flags[..]);
-        let write = |out: &Path| {
-            let mut record = audit.record(report, request, self.env.clone(), out)?;
+        let paths = &self.recorded.selection.paths;
+        let mut record = audit.record(report, paths, &self.recorded.flags, self.env.clone())?;
+        let mut write = |out: &Path| {
+            record.proof.provenance.root = relative(out.parent().unwrap_or(out), &project.root).display().to_string();
             key.map_or(Ok(()), |key| record.sign(key))?;
-            record.write(out).map(|()| record)
+            record.write(out)
         };
-        let record = write(&out)?;
-        if let Some(beside) =
-            project.customary_record().filter(|_| self.out.is_none() && request.0.iter().any(|path| path.is_file()))
-        {
-            return Ok((write(&beside)?, beside.display().to_string()));
+        write(&out)?;
+        let names_a_file = paths.iter().any(|path| path.is_file());
+        if let Some(beside) = project.customary_record().filter(|_| self.out.is_none() && names_a_file) {
+            write(&beside)?;
+            return Ok((record, beside.display().to_string()));
         }
         if self.out.is_some() {
             let proof = record.proof.clone();

@@ -29,5 +29,5 @@ pub fn shown(report: Report, showing: &Showing) -> Output {
     text += &terminal::notes(&report.objections());
     text.extend(report.coverage().map(|coverage| strength::coverage(&coverage, showing.verbose)));
     text.extend(report.mutation().map(|mutation| strength::mutation(&mutation, showing.verbose)));
-    Output { exit: report.exit(showing.strict), report, text }
+    Output::of(report.strict_if(showing.strict), text)
 }

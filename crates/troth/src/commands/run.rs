@@ -34,7 +34,7 @@ impl Run {
         let options =
             Options { kinds: vec![Kind::Shadow], targets: Targets::None, root_shadows_only, ..Options::default() };
         let mut report = troth_engine::test(&project, &options, &|_| ());
-        if report.exit(false) == Exit::Red {
+        if report.exit() == Exit::Red {
             let text =
                 format!("{}\n`{function}` was not run: a shadow does not hold\n", terminal::failures(&report.checks));
             return Ok(Output { report, text, exit: Exit::Red });

@@ -26,6 +26,6 @@ impl Trust {
         let trust = audit.trust(&report);
         report.add_section("trust", &trust);
         let text = audit::trust(&trust) + &terminal::failures(&report.checks) + &terminal::notes(&report.notes);
-        Ok(Output { exit: report.exit(self.strict), report, text })
+        Ok(Output::of(report.strict_if(self.strict), text))
     }
 }

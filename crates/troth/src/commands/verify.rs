@@ -67,9 +67,9 @@ impl Verify {
         });
         let text = audit::verified(&path.display().to_string(), &verified, proof, renewal.as_deref());
         let is_partial = self.strict && proof.is_some_and(|proof| proof.request.partial);
-        let exit =
-            if *validity == Validity::Valid && !is_partial { verified.report.exit(self.strict) } else { Exit::Red };
-        let mut report = verified.report;
+        let stands = *validity == Validity::Valid && !is_partial;
+        let mut report = verified.report.strict_if(self.strict);
+        let exit = if stands { report.exit() } else { Exit::Red };
         report.add_section("proof", &section);
         Ok(Output { report, text, exit })
     }

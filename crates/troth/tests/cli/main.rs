@@ -12,6 +12,7 @@ mod faults;
 mod formats;
 mod frameworks;
 mod fuzz;
+mod garbled;
 mod gate;
 mod lending;
 mod loopholes;

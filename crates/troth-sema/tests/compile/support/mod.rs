@@ -11,13 +11,10 @@ pub fn compile_with(
     project_root: &Path,
     mut read: impl FnMut(&Path) -> std::io::Result<String> + Send,
 ) -> Compilation {
-    std::thread::scope(|scope| {
-        let compile = || {
-            let compilation = compile(roots, project_root, &mut read);
-            compilation.program.iter().for_each(|program| verify::verify(program, &compilation.sources));
-            compilation
-        };
-        std::thread::Builder::new().stack_size(256 << 20).spawn_scoped(scope, compile).unwrap().join().unwrap()
+    troth_testkit::on_large_stack(|| {
+        let compilation = compile(roots, project_root, &mut read);
+        compilation.program.iter().for_each(|program| verify::verify(program, &compilation.sources));
+        compilation
     })
 }
 

@@ -1,17 +1,15 @@
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+mod saves;
+mod watch;
+
 use std::time::Instant;
 
 use clap::Args;
-use troth_engine::{Audit, Options, Project, absolute, folders};
-use troth_evidence::Exit;
+use troth_engine::{Audit, Options, Project};
 use troth_evidence::shard::Shard;
 
 use super::{Outcome, watched};
 use crate::asking::Calling;
 use crate::measures::Measures;
-use crate::output::Output;
-use crate::saves::Saves;
 use crate::selection::Selection;
 use crate::showing::{Feeding, Showing, Trusting};
 
@@ -78,48 +76,7 @@ impl Test {
         let mut report = audit.fed(watched(|observer| audit.run(observer)), results.as_ref());
         audit.mark_shard(&mut report)?;
         let mut output = self.trusting.add_to(self.showing.output(report, is_json, started), audit);
-        self.measures.add_to(&mut output, audit, self.showing.strict, self.showing.verbose)?;
+        self.measures.add_to(&mut output, audit, self.showing.verbose)?;
         Ok(output)
-    }
-
-    /// Ends only on Ctrl-C, or when nothing reads what it prints.
-    fn watch(&self, is_json: bool) -> Outcome {
-        let (paths, options, mut saves) = (&self.selection.paths, self.options(), Saves::new()?);
-        Project::specs(paths)?;
-        // The last project that compiled, and all that has been saved since.
-        let (mut last, mut saved, mut was_broken) = (None, BTreeSet::<PathBuf>::new(), false);
-        loop {
-            let named = paths.iter().filter_map(|path| {
-                if path.is_dir() { Some(path.clone()) } else { Some(absolute(path).parent()?.into()) }
-            });
-            saves.watch(named.chain(Project::root_here().ok()).flat_map(|folder| folders(&folder)))?;
-            let started = Instant::now();
-            let output = match Project::open(paths) {
-                Err(errors) => Some(Output::from(errors)),
-                Ok(project) => {
-                    let results = self.feeding.results.as_deref().map(absolute);
-                    let is_fed_anew = results.as_ref().is_some_and(|results| saved.contains(results));
-                    let files: Vec<_> =
-                        std::mem::take(&mut saved).iter().map(|path| project.name_within(path)).collect();
-                    let mut audit = Audit::new(&project, &options);
-                    // Once a mistake is mended, all is run, so that the error is not the last word.
-                    let is_concerned =
-                        last.is_none() || was_broken || is_fed_anew || audit.narrow_since(last.as_ref(), &files);
-                    let outcome = is_concerned.then(|| self.carry_out(&project, &audit, is_json, started));
-                    saves.follow(audit.files().into_iter().chain(results))?;
-                    drop(audit);
-                    last = Some(project);
-                    outcome.map(|outcome| outcome.unwrap_or_else(|early| early))
-                }
-            };
-            if let Some(mut output) = output {
-                was_broken = output.exit == Exit::Invalid;
-                output.text += "watching for changes\n\n";
-                if output.write(is_json).is_err() {
-                    return Ok(Vec::new().into());
-                }
-            }
-            saved.extend(saves.next());
-        }
     }
 }
