@@ -61,7 +61,7 @@ pub struct Declaration {
     pub variants: Vec<Variant>,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Form {
     Record,
     /// A record of one field, which the spec does not see.

@@ -25,8 +25,16 @@ impl Globals {
     }
 
     /// Turns each variable's hint into its name. A variable may hide a function that this one does not use.
-    pub fn name_variables(&self, case: Case, unit: &Unit, function: &Function) -> Vec<String> {
-        let mut used: FxHashSet<&str> = unit.declarations.iter().map(|declaration| &*declaration.name).collect();
+    pub fn name_variables(&self, case: Case, unit: &mut Unit) {
+        let types = unit.declarations.iter().map(|declaration| &*declaration.name).collect();
+        for index in 0..unit.functions.len() {
+            let names = self.variable_names(case, &types, unit, &unit.functions[index]);
+            unit.functions[index].variables.iter_mut().zip(names).for_each(|(variable, name)| variable.name = name);
+        }
+    }
+
+    fn variable_names(&self, case: Case, types: &FxHashSet<&str>, unit: &Unit, function: &Function) -> Vec<String> {
+        let mut used: FxHashSet<&str> = FxHashSet::default();
         code::walk(&function.body, &mut |expr| {
             if let Kind::Call(Callee::Own(callee), _) | Kind::Reference(Callee::Own(callee)) = expr.kind {
                 used.insert(&unit.functions[callee].name);
@@ -39,7 +47,7 @@ impl Globals {
             }
             let overlaps = |other: &&[usize]| other.starts_with(&variable.scope) || variable.scope.starts_with(other);
             let is_taken = |name: &str| scopes.get(name).is_some_and(|all| all.iter().any(overlaps));
-            let is_reserved = |name: &str| self.reserved.contains(name) || used.contains(name);
+            let is_reserved = |name: &str| self.reserved.contains(name) || types.contains(name) || used.contains(name);
             let name = first_free(case, &[&variable.name], is_reserved, is_taken);
             scopes.entry(name.clone()).or_default().push(&variable.scope);
             name

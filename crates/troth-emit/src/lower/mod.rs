@@ -31,7 +31,7 @@ use troth_syntax::Sources;
 pub use types::declared_in;
 
 use crate::Request;
-use crate::code::{Block, Callee, Expr, Function, Type, Unit, Variable};
+use crate::code::{Block, Callee, Expr, Form, Function, Type, Unit, Variable};
 use crate::dialect::Dialect;
 use crate::names::Globals;
 use derived::Derived;
@@ -77,6 +77,8 @@ struct Lowerer<'p> {
     globals: Globals,
     unit: Unit,
     types: FxHashMap<(Origin, TypeId), Type>,
+    /// The types that are known by their form and parts alone.
+    anonymous: FxHashMap<(Form, Vec<Type>), Type>,
     /// For each record or variant that has one, its validator.
     validators: FxHashMap<(Type, usize), FunctionId>,
     /// What each validator builds.
@@ -107,6 +109,7 @@ pub fn unit(request: &Request, dialect: &Dialect, globals: Globals, types: &[Typ
         globals,
         unit: Unit::default(),
         types: FxHashMap::default(),
+        anonymous: FxHashMap::default(),
         validators: FxHashMap::default(),
         validated: FxHashMap::default(),
         instances: FxHashMap::default(),
@@ -127,10 +130,7 @@ pub fn unit(request: &Request, dialect: &Dialect, globals: Globals, types: &[Typ
     while let Some((index, source)) = lowerer.pending.pop_front() {
         lowerer.define(index, source);
     }
-    for index in 0..lowerer.unit.functions.len() {
-        let names = lowerer.globals.name_variables(dialect.variable, &lowerer.unit, &lowerer.unit.functions[index]);
-        lowerer.unit.functions[index].variables.iter_mut().zip(names).for_each(|(variable, name)| variable.name = name);
-    }
+    lowerer.globals.name_variables(dialect.variable, &mut lowerer.unit);
     Lowered { members: lowerer.members(), unit: lowerer.unit }
 }
 

@@ -72,11 +72,9 @@ impl Lowerer<'_> {
 
     /// A type that is known by its parts alone.
     pub(super) fn anonymous(&mut self, form: Form, parts: Vec<Type>) -> Type {
-        let is_it = |known: &Declaration| {
-            known.form == form && known.variants[0].fields.iter().map(|field| &field.ty).eq(&parts)
-        };
-        if let Some(index) = self.unit.declarations.iter().position(is_it) {
-            return Type::Declared(index);
+        let key = (form.clone(), parts.clone());
+        if let Some(known) = self.anonymous.get(&key) {
+            return known.clone();
         }
         let words = match &form {
             Form::Function(result) => format!("{} to {}", self.joined_words(&parts, " and "), self.words(result)),
@@ -84,7 +82,10 @@ impl Lowerer<'_> {
             _ => self.joined_words(&parts, " and "),
         };
         let variants = vec![Variant { fields: self.positional(parts), ..Variant::default() }];
-        self.declare_type(&words, Declaration { name: String::new(), label: Text::new(), doc: None, form, variants })
+        let declaration = Declaration { name: String::new(), label: Text::new(), doc: None, form, variants };
+        let ty = self.declare_type(&words, declaration);
+        self.anonymous.insert(key, ty.clone());
+        ty
     }
 
     fn declare_type(&mut self, words: &str, mut declaration: Declaration) -> Type {

@@ -69,9 +69,10 @@ pub static DIALECT: Dialect = Dialect {
         ("uuid_of", "$0.toLowerCase()"),
         ("show_uuid", "$0.toLowerCase()"),
     ],
+    // A module that exports `then` is taken for a promise.
     reserved: "arguments as await break case catch class const continue debugger default delete do else enum eval export \
         exports extends false finally for function if implements import in instanceof interface let module new null of \
-        package private protected public require return static super switch this throw true try typeof undefined var \
+        package private protected public require return static super switch then this throw true try typeof undefined var \
         void while with yield Array BigInt Map Math Number Object Promise RegExp Set String Uint8Array",
     reserved_fields: &[],
     public: Case::Camel,
