@@ -3,16 +3,19 @@
 use std::fs;
 use std::hash::Hash;
 use std::io;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
-/// Programs and libraries larger than this are known by their size and time, not read.
+/// Programs and libraries larger than this are known by their size and times, not read.
 const LARGEST_READ: u64 = 1 << 20;
-/// How long a superseded build stays for runs that may still be using it.
+/// How long after its last use a superseded build stays, for runs that may still be using it.
 const GRACE: Duration = Duration::from_secs(24 * 60 * 60);
+/// How long after its last use any build stays.
+const KEPT: Duration = GRACE.saturating_mul(30);
 
 /// What a build reports about itself.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -20,7 +23,7 @@ pub struct Facts {
     /// The user's source files.
     pub sources: Vec<PathBuf>,
     /// Other files whose change, arrival or removal calls for a new build. `folder/*.go` is the set of such names,
-    /// and `folder/**.cs` the same at any depth.
+    /// `folder/**.cs` the same at any depth, and a folder the names of all that is in it.
     pub watched: Vec<PathBuf>,
     /// What the built program needs to read when it runs.
     pub readable: Vec<PathBuf>,
@@ -66,7 +69,9 @@ impl Facts {
 
     fn edited_since(&self, time: SystemTime) -> bool {
         let during = time..=SystemTime::now();
-        self.inputs().filter_map(|path| modified(path)).any(|edited| during.contains(&edited))
+        let files = self.inputs().flat_map(|path| matching(path).unwrap_or_else(|| vec![path.clone()]));
+        let mut times = files.filter_map(|path| path.metadata().ok()).map(|metadata| changed(&metadata));
+        times.any(|edited| during.contains(&edited)) || !self.sources.iter().all(|source| source.exists())
     }
 }
 
@@ -78,11 +83,12 @@ pub fn build(
 ) -> Result<Build, String> {
     let home = cache.join("targets").join(digest(&(env!("CARGO_PKG_VERSION"), key)));
     if let Some(build) = current(&home) {
+        let _ = fs::File::open(&build.folder).and_then(|folder| folder.set_modified(SystemTime::now()));
         return Ok(build);
     }
     let unwritable = |error: io::Error| format!("cannot write to {}: {error}", home.display());
+    remove_unused(&cache.join("targets"), &home);
     fs::create_dir_all(&home).map_err(unwritable)?;
-    remove_superseded(&home);
     let draft = tempfile::tempdir_in(&home).map_err(unwritable)?;
     let started = SystemTime::now();
     let facts = make(draft.path())?;
@@ -110,34 +116,49 @@ fn publish(draft: &Path, folder: &Path, home: &Path, facts: &Facts) -> io::Resul
     Ok(())
 }
 
-fn remove_superseded(home: &Path) {
-    for path in entries(home) {
-        if modified(&path).and_then(|time| time.elapsed().ok()).is_some_and(|age| age > GRACE) {
-            let _ = fs::remove_dir_all(path);
-        }
+/// A build's time is that of its last use.
+fn remove_unused(homes: &Path, superseded: &Path) {
+    let is_older = |path: &Path, limit| {
+        let time = path.metadata().and_then(|metadata| metadata.modified());
+        time.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > limit))
+    };
+    let is_abandoned = |home: &PathBuf| is_older(home, KEPT) && entries(home).iter().all(|build| is_older(build, KEPT));
+    let old_builds = entries(superseded).into_iter().filter(|build| is_older(build, GRACE));
+    for path in old_builds.chain(entries(homes).into_iter().filter(is_abandoned)) {
+        let _ = fs::remove_dir_all(path);
     }
 }
 
 fn is_setting(path: &Path) -> bool {
-    ["json", "props", "targets"].iter().any(|end| has_extension(path, end)) && path.is_file()
+    ["json", "props", "targets", "projitems"].iter().any(|end| has_extension(path, end)) && path.is_file()
 }
 
-fn modified(path: &Path) -> Option<SystemTime> {
-    path.metadata().and_then(|metadata| metadata.modified()).ok()
+/// Unlike the time of modification, this is not kept by `mv`, `cp -p` or `rsync -t`.
+fn changed(metadata: &fs::Metadata) -> SystemTime {
+    let (seconds, nanoseconds) = (metadata.ctime().try_into(), metadata.ctime_nsec().try_into());
+    SystemTime::UNIX_EPOCH + Duration::new(seconds.unwrap_or(0), nanoseconds.unwrap_or(0))
+}
+
+/// The files that a path stands for, if it is a pattern.
+fn matching(path: &Path) -> Option<Vec<PathBuf>> {
+    match path.file_name()?.to_str()?.split_once('.')? {
+        ("*", extension) => Some(files_with_extension(path.parent()?, extension)),
+        ("**", extension) => Some(files_under(path.parent()?, extension)),
+        _ => None,
+    }
 }
 
 fn fingerprint(path: &Path) -> io::Result<String> {
-    let pattern = path.file_name().and_then(|name| name.to_str()?.split_once('.'));
-    match (pattern, path.parent()) {
-        (Some(("*", extension)), Some(folder)) => return Ok(digest(&files_with_extension(folder, extension))),
-        (Some(("**", extension)), Some(folder)) => return Ok(digest(&files_under(folder, extension))),
-        _ => {}
+    if let Some(files) = matching(path) {
+        return Ok(digest(&files));
     }
-    let metadata = path.metadata()?;
-    if metadata.is_dir() || metadata.len() > LARGEST_READ {
-        return Ok(digest(&(metadata.len(), metadata.modified()?)));
-    }
-    Ok(digest(&fs::read(path)?))
+    Ok(match path.metadata()? {
+        metadata if metadata.is_dir() => digest(&entries(path)),
+        metadata if metadata.len() > LARGEST_READ => {
+            digest(&(metadata.len(), metadata.modified()?, changed(&metadata)))
+        }
+        _ => digest(&fs::read(path)?),
+    })
 }
 
 fn digest(value: &impl Hash) -> String {

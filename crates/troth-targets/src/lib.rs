@@ -9,6 +9,7 @@ mod cache;
 mod callable;
 mod coverage;
 mod draft;
+mod imports;
 mod languages;
 mod process;
 mod program;

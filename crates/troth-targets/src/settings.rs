@@ -23,6 +23,9 @@ pub struct Settings {
     pub call_seconds: f64,
     #[serde(deserialize_with = "seconds")]
     pub load_seconds: f64,
+    /// For each run of a compiler.
+    #[serde(deserialize_with = "seconds")]
+    pub build_seconds: f64,
     pub memory_mb: u32,
     /// The time that Python and JavaScript code sees.
     pub clock: Option<jiff::Timestamp>,
@@ -57,6 +60,7 @@ impl Default for Settings {
             reset: None,
             call_seconds: 2.0,
             load_seconds: 60.0,
+            build_seconds: 300.0,
             memory_mb: 4096,
             clock: None,
             env: BTreeMap::new(),

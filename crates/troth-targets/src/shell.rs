@@ -1,4 +1,5 @@
-//! Runs a command line that a spec names as evidence. It is not sandboxed, and nothing that it starts outlives it.
+//! Runs a compiler, or a command line that a spec names, within a time limit and outside the sandbox. Its process group
+//! ends when it does, or when Troth does.
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
@@ -41,11 +42,12 @@ impl Shell {
         environment: impl IntoIterator<Item = (&'a str, &'a OsStr)>,
         limit: Duration,
     ) -> io::Result<Ended> {
+        self.finish(Command::new("/bin/sh").args(["-c", line]).current_dir(folder).envs(environment), limit)
+    }
+
+    pub(crate) fn finish(&self, command: &mut Command, limit: Duration) -> io::Result<Ended> {
         let [output, errors] = ["output", "errors"].map(|name| self.scratch().join(name));
-        let mut child = Command::new("/bin/sh")
-            .args(["-c", line])
-            .current_dir(folder)
-            .envs(environment)
+        let mut child = command
             .stdin(Stdio::null())
             .stdout(File::create(&output)?)
             .stderr(File::create(&errors)?)

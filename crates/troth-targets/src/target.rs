@@ -81,7 +81,11 @@ impl Target {
                 let job = Job { runtime, settings, root: folder, folder, cache, paths: &[], hooks, loads };
                 prepared.place(&job, shapes, &Grants::default());
             } else if let Ok(hooks) = &hooks {
-                prepared.place(&Job { runtime, settings, root, folder, cache, paths, hooks, loads }, shapes, grants);
+                let job = Job { runtime, settings, root, folder, cache, paths, hooks, loads };
+                let imports = languages::support(language).imports.as_ref();
+                for loads in &imports.map_or_else(|| vec![loads.clone()], |imports| imports.agreeing(&job)) {
+                    prepared.place(&Job { loads, ..job }, shapes, grants);
+                }
             }
         }
         Ok(Self(Arc::new(prepared)))
@@ -121,7 +125,7 @@ impl Target {
     pub fn version(&self) -> Option<String> {
         let argument = languages::support(self.0.language).version_argument?;
         let first_line = |runtime| {
-            let printed = toolchain::run(Command::new(runtime).arg(argument)).ok()?;
+            let printed = toolchain::run(Command::new(runtime).arg(argument), &self.0.settings).ok()?;
             printed.lines().next().map(str::to_owned)
         };
         self.0.runtimes.iter().map(first_line).collect::<Option<Vec<_>>>().map(|versions| versions.join(", "))
@@ -173,7 +177,7 @@ impl Compartment {
     }
 }
 
-fn grouped<'a, K: PartialEq>(
+pub(crate) fn grouped<'a, K: PartialEq>(
     loads: impl Iterator<Item = &'a Load>,
     key: impl Fn(&Load) -> K,
 ) -> Vec<(K, Vec<&'a Load>)> {

@@ -3,7 +3,10 @@
 use std::env;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
+use std::time::Duration;
+
+use crate::{Ended, Settings, Shell};
 
 /// A language's runtime or compiler is not installed. The message says how to get it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -32,15 +35,21 @@ pub fn named(program: &Path, folder: &Path) -> Option<PathBuf> {
 }
 
 /// Runs a tool to its end. Gives its standard output, or on failure the start of all that it printed.
-pub fn run(command: &mut Command) -> Result<String, String> {
+pub fn run(command: &mut Command, settings: &Settings) -> Result<String, String> {
     const LINES_SHOWN: usize = 30;
-    let program = Path::new(command.get_program()).display().to_string();
-    let output = command.stdin(Stdio::null()).output().map_err(|error| format!("cannot run {program}: {error}"))?;
-    let printed = String::from_utf8_lossy(&output.stdout);
-    if output.status.success() {
-        return Ok(printed.into_owned());
-    }
-    let complaints = String::from_utf8_lossy(&output.stderr);
-    let lines: Vec<_> = complaints.lines().chain(printed.lines()).take(LINES_SHOWN).collect();
-    Err(format!("{program} failed ({}):\n{}", output.status, lines.join("\n")))
+    let (program, seconds) = (Path::new(command.get_program()).display().to_string(), settings.build_seconds);
+    let ended = Shell::new().and_then(|shell| shell.finish(command, Duration::from_secs_f64(seconds)));
+    let Ended { status, output, errors } = ended.map_err(|error| format!("cannot run {program}: {error}"))?;
+    let what = match status {
+        Some(status) if status.success() => return Ok(output),
+        Some(status) => format!("{program} failed ({status}):"),
+        None => format!(
+            "{program} took more than {seconds} s; to allow more, set `build_seconds` for this target in troth.toml"
+        ),
+    };
+    Err([&*what]
+        .into_iter()
+        .chain(errors.lines().chain(output.lines()).take(LINES_SHOWN))
+        .collect::<Vec<_>>()
+        .join("\n"))
 }

@@ -121,9 +121,8 @@ impl Worker {
             }
         }
         let what = match stop {
-            Stop::TimedOut if started.elapsed() > self.target.settings.call_limit() / SHARE_OF_LIMIT => {
-                return Ok(None);
-            }
+            // The calls are slow enough to have used up the time between them.
+            Stop::TimedOut if started.elapsed() > self.target.settings.call_limit() / 2 => return Ok(None),
             Stop::TimedOut => "the code hung".to_owned(),
             Stop::Ended(how) => how,
         };

@@ -54,9 +54,10 @@ impl<'p> Lane<'p> {
         // What the project's own code needs around it is not for this code.
         let own = project.config.target(language);
         let runtime = troth_targets::toolchain(language, &own, &project.root);
-        let Settings { call_seconds, load_seconds, memory_mb, sandbox, .. } = own;
+        let Settings { call_seconds, load_seconds, build_seconds, memory_mb, sandbox, .. } = own;
         let sandbox = troth_targets::Grants { off: sandbox.off, ..Default::default() };
-        let mut settings = Settings { call_seconds, load_seconds, memory_mb, sandbox, ..Settings::default() };
+        let mut settings =
+            Settings { call_seconds, load_seconds, build_seconds, memory_mb, sandbox, ..Settings::default() };
         settings.runtime = runtime.as_ref().ok().and_then(|path| std::path::absolute(path).ok());
 
         let mut translation = Translation {

@@ -11,6 +11,7 @@ pub const SUPPORT: Support = Support {
     candidates: |_| vec![PathBuf::from("/bin/sh")],
     install: "a POSIX shell",
     version_argument: None,
+    imports: None,
     build,
 };
 

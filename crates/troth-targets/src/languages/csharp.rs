@@ -8,6 +8,7 @@ use std::{env, fs};
 use super::companions::with_companions;
 use super::{Job, Launch, Support, WorkerFiles, distinct, installation};
 use crate::cache::{self, Facts, files_under, files_with_extension, has_extension};
+use crate::imports::{Imports, Meanings};
 use crate::toolchain::{self, on_path, under};
 
 pub const SUPPORT: Support = Support {
@@ -15,6 +16,7 @@ pub const SUPPORT: Support = Support {
     candidates,
     install: "the .NET SDK, version 8 or later (`brew install dotnet`, or from dot.net)",
     version_argument: Some("--version"),
+    imports: Some(Imports { homes, meanings }),
     build,
 };
 
@@ -23,6 +25,8 @@ const WORKER: WorkerFiles = worker_files!("csharp":
     "Members.cs", "Problem.cs", "Program.cs", "Results.cs",
     "Scalars.cs", "Shape.cs"
 );
+/// What the user's code is built with.
+const BUILDER: WorkerFiles = worker_files!("csharp": "Usings.cs", "inputs.targets");
 const QUIET: [(&str, &str); 5] = [
     ("DOTNET_CLI_TELEMETRY_OPTOUT", "1"),
     ("DOTNET_NOLOGO", "1"),
@@ -40,6 +44,17 @@ fn candidates(_: &Path) -> Vec<PathBuf> {
     let homes = usual.map(|home| Path::new(home).join("dotnet")).into_iter().chain(under("HOME", ".dotnet/dotnet"));
     let all = on_path("dotnet").into_iter().chain(under("DOTNET_ROOT", "dotnet")).chain(in_conda).chain(homes);
     all.filter_map(|path| path.canonicalize().ok()).filter(|path| path.with_file_name("sdk").is_dir()).collect()
+}
+
+/// Each project and assembly runs apart, and so do loose files, unless a `reset` says that they share state.
+fn homes(job: &Job, file: Option<&Path>) -> Vec<PathBuf> {
+    let home = |file: &Path| if has_extension(file, "dll") { Some(file.into()) } else { project_of(file, job.root) };
+    file.filter(|_| job.hooks.reset.is_none()).and_then(home).into_iter().collect()
+}
+
+/// Any of them may hold any type.
+fn meanings(homes: &[PathBuf]) -> Meanings {
+    [(PathBuf::new(), homes.iter().collect())].into()
 }
 
 /// The folder of the highest version, among those in one of the SDK's folders.
@@ -66,10 +81,12 @@ fn build(job: &Job) -> Result<Launch, String> {
     let assemblies = distinct(assemblies.into_iter().chain(libraries.filter(|path| has_extension(path, "dll"))));
     let projects = distinct(code.iter().filter_map(|file| project_of(file, job.root)));
     let loose: Vec<_> = code.into_iter().filter(|file| project_of(file, job.root).is_none()).collect();
-    let built = job.build(&WORKER[..1], &(&framework, &projects, &loose, &assemblies), |folder| {
+    let built = job.build(BUILDER, &(&framework, &projects, &loose, &assemblies), |folder| {
         let mut facts = Facts { sources: assemblies.clone(), ..Facts::default() };
         compile_loose(job, &loose, &assemblies, folder, &mut facts)?;
-        projects.iter().try_for_each(|project| build_project(job, project, folder, &mut facts)).map(|()| facts)
+        projects.iter().try_for_each(|project| build_project(job, project, folder))?;
+        files_with_extension(folder, "inputs").iter().try_for_each(|list| note_inputs(job, list, &mut facts))?;
+        Ok(facts)
     })?;
 
     // Assemblies at the top of the build hold bound code. What they depend on is in `out`.
@@ -106,7 +123,7 @@ fn compile(job: &Job, folder: &Path, options: &[&str], more: &[PathBuf]) -> Resu
             .chain(&files_with_extension(folder, "cs"))
             .map(|file| format!("{}\"{}\"", if has_extension(file, "dll") { "-r:" } else { "" }, file.display())),
     );
-    toolchain::run(compiler.current_dir(folder)).map(drop)
+    toolchain::run(compiler.current_dir(folder), job.settings).map(drop)
 }
 
 fn compile_loose(
@@ -120,10 +137,11 @@ fn compile_loose(
         return Ok(());
     }
     let homes = distinct(bound.iter().filter_map(|file| file.parent()).chain(job.paths.iter().map(PathBuf::as_path)));
-    let sources = with_companions(bound, distinct(homes.iter().flat_map(|home| sources_under(home))));
+    let nearby = distinct(homes.iter().flat_map(|home| sources_under(home)));
+    let sources = with_companions(bound, &nearby);
     let options = ["-out:Troth.Bound.dll", "-target:library", "-debug:embedded"];
     compile(job, folder, &options, &[&sources, assemblies].concat())?;
-    facts.watched.extend(homes.iter().map(|home| home.join("*.cs")));
+    facts.watched.extend(homes.iter().map(|home| home.join("**.cs")).chain(nearby));
     facts.sources.extend(sources);
     Ok(())
 }
@@ -141,7 +159,9 @@ fn project_of(file: &Path, root: &Path) -> Option<PathBuf> {
     named.or_else(|| folders.find_map(|folder| files_with_extension(folder, "csproj").into_iter().next()))
 }
 
-fn build_project(job: &Job, project: &Path, folder: &Path, facts: &mut Facts) -> Result<(), String> {
+fn build_project(job: &Job, project: &Path, folder: &Path) -> Result<(), String> {
+    let out = folder.join("out");
+    let earlier: Vec<_> = files_with_extension(&out, "dll").into_iter().map(|dll| (fs::read(&dll).ok(), dll)).collect();
     let mut msbuild = Command::new(job.runtime);
     msbuild
         .arg("build")
@@ -154,29 +174,34 @@ fn build_project(job: &Job, project: &Path, folder: &Path, facts: &mut Facts) ->
         "-p:CopyLocalLockFileAssemblies=true",
         "-p:DebugType=embedded",
     ]);
-    msbuild.arg("--artifacts-path").arg(folder.join("artifacts")).arg("-o").arg(folder.join("out"));
-    let printed = toolchain::run(msbuild.args(["-t:Build", "-getProperty:TargetFileName"]).current_dir(job.folder))?;
+    msbuild.arg(format!("-p:CustomAfterDirectoryBuildTargets=\"{}\"", folder.join("inputs.targets").display()));
+    msbuild.arg("--artifacts-path").arg(folder.join("artifacts")).arg("-o").arg(&out);
+    msbuild.args(["-t:Build", "-getProperty:TargetFileName"]).current_dir(job.folder);
+    let printed = toolchain::run(&mut msbuild, job.settings)?;
+    if let Some((_, dll)) = earlier.into_iter().find(|(bytes, dll)| *bytes != fs::read(dll).ok()) {
+        let name = dll.file_name().unwrap_or_default().display();
+        return Err(format!("{} and another project that it runs with each have their own {name}", project.display()));
+    }
     let name = printed.trim().lines().last().unwrap_or_default();
-    fs::copy(folder.join("out").join(name), folder.join(name))
-        .map_err(|error| format!("the build made no {name}: {error}"))?;
-    note_project(project, facts);
-    Ok(())
+    fs::copy(out.join(name), folder.join(name)).map(drop).map_err(|error| format!("the build made no {name}: {error}"))
 }
 
-/// Notes a project's sources, and those of the projects and files that it includes from elsewhere.
-fn note_project(project: &Path, facts: &mut Facts) {
-    let Some(home) = project.parent().filter(|_| !facts.sources.iter().any(|known| known == project)) else { return };
-    let sources = sources_under(home);
-    facts.watched.push(home.join("**.cs"));
+/// Reads a list from `inputs.targets`: a project, and then what went into it.
+fn note_inputs(job: &Job, list: &Path, facts: &mut Facts) -> Result<(), String> {
+    let text = fs::read_to_string(list).map_err(|error| format!("cannot read {}: {error}", list.display()))?;
+    let project = Path::new(text.lines().next().unwrap_or_default());
+    let home = project.parent().unwrap_or(project);
     let above = home.ancestors().flat_map(|above| BUILD_SETTINGS.map(|name| above.join(name)));
     above.chain([project.to_owned()]).for_each(|settings| facts.watch_settings(settings));
-    facts.sources.extend(sources.into_iter().chain([project.to_owned()]));
-    let text = String::from_utf8_lossy(&fs::read(project).unwrap_or_default()).replace('\\', "/");
-    for included in text.split("Include=\"").skip(1).filter_map(|rest| rest.split(['"', '*']).next()) {
-        match home.join(included).canonicalize() {
-            Ok(other) if has_extension(&other, "csproj") => note_project(&other, facts),
-            Ok(folder) if folder.is_dir() => facts.sources.extend(sources_under(&folder)),
-            found => facts.sources.extend(found.ok()),
+    let mut patterns = vec![home.join("**.cs"), home.join("**.resx")];
+    let sdk = installation(job.runtime);
+    for input in distinct(text.lines()).into_iter().filter_map(|line| Path::new(line).canonicalize().ok()) {
+        if !input.starts_with(&sdk) && !input.starts_with(job.cache) {
+            // It may have come in by a wildcard.
+            patterns.extend(input.extension().map(|extension| input.with_file_name("*").with_extension(extension)));
+            facts.sources.push(input);
         }
     }
+    facts.watched.extend(distinct(patterns));
+    Ok(())
 }

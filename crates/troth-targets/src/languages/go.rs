@@ -14,6 +14,7 @@ pub const SUPPORT: Support = Support {
     candidates,
     install: "Go 1.22 or later (`brew install go`, or from go.dev/dl)",
     version_argument: Some("version"),
+    imports: None,
     build,
 };
 
@@ -38,7 +39,7 @@ fn build(job: &Job) -> Result<Launch, String> {
         if env::var_os("HOME").or_else(|| env::var_os("GOCACHE")).is_none() {
             helper.env("GOCACHE", job.cache.join("go-build")).env("GOPATH", job.cache.join("go"));
         }
-        let answer = toolchain::run(helper.current_dir(folder).env("PWD", folder))?;
+        let answer = toolchain::run(helper.current_dir(folder).env("PWD", folder), job.settings)?;
         serde_json::from_str::<Facts>(&answer).map_err(|error| format!("the Go build did not describe itself: {error}"))
     })?;
     Ok(Launch::new(build.folder.join("program"), Vec::new(), build))

@@ -8,6 +8,7 @@ use std::{env, fs};
 use super::companions::with_companions;
 use super::{Job, Launch, Support, WorkerFiles, distinct, has_extension, installation};
 use crate::cache::{self, Facts};
+use crate::imports::{Imports, Meanings, offered};
 use crate::toolchain::{self, on_path, under};
 
 pub const SUPPORT: Support = Support {
@@ -15,6 +16,7 @@ pub const SUPPORT: Support = Support {
     candidates,
     install: "a JDK, version 17 or later (`apt install default-jdk` or `brew install openjdk`)",
     version_argument: Some("--version"),
+    imports: Some(Imports { homes, meanings }),
     build,
 };
 
@@ -37,6 +39,24 @@ fn candidates(_: &Path) -> Vec<PathBuf> {
 
 fn beside(java: &Path, tool: &str) -> PathBuf {
     java.canonicalize().unwrap_or_else(|_| java.to_owned()).with_file_name(tool)
+}
+
+fn homes(job: &Job, file: Option<&Path>) -> Vec<PathBuf> {
+    match file {
+        Some(source) if has_extension(source, "java") => {
+            [&source_roots(source, &package_of(source)), job.paths].concat()
+        }
+        jar => jar.into_iter().map(PathBuf::from).collect(),
+    }
+}
+
+fn meanings(homes: &[PathBuf]) -> Meanings {
+    let mut meanings = offered(homes, |home| ["java", "class"].map(|kind| cache::files_under(home, kind)).concat());
+    meanings.retain(|name, _| !name.ends_with("module-info") && !name.ends_with("package-info"));
+    // A jar may hold any class. So each bound jar runs apart, and so does what is bound on `paths`.
+    let kind = homes.first().map(|home| if home.is_file() { home.clone() } else { "sources".into() });
+    meanings.insert(PathBuf::new(), kind.unwrap_or_default());
+    meanings
 }
 
 /// A JDK tool, set for a short run.
@@ -84,8 +104,9 @@ fn compile_worker(job: &Job, folder: &Path) -> Result<Facts, String> {
     let options = ["-XDstringConcat=inline", "-proc:none", "-parameters", "--release", "17", "-d", "."];
     toolchain::run(
         tool(job, "javac").args(options).args(cache::files_with_extension(folder, "java")).current_dir(folder),
+        job.settings,
     )?;
-    toolchain::run(tool(job, "jar").args(["c0f", "worker.jar", "troth"]).current_dir(folder))?;
+    toolchain::run(tool(job, "jar").args(["c0f", "worker.jar", "troth"]).current_dir(folder), job.settings)?;
     Ok(Facts::default())
 }
 
@@ -94,7 +115,7 @@ fn archive_classes(job: &Job, jar: &Path, folder: &Path) -> Result<Facts, String
     rehearsal.args(LEAN).args(["-XX:ArchiveClassesAtExit=worker.jsa", "-cp"]).arg(jar).arg(MAIN);
     rehearsal.arg(jar.with_file_name("rehearsal.jsonl")).arg("replies.jsonl").env("LC_ALL", "C.UTF-8");
     // A JVM that cannot make an archive runs without one.
-    let _ = toolchain::run(rehearsal.current_dir(folder));
+    let _ = toolchain::run(rehearsal.current_dir(folder), job.settings);
     Ok(Facts::default())
 }
 
@@ -103,11 +124,11 @@ fn compile(job: &Job, bound: &[PathBuf], search: &[PathBuf], folder: &Path) -> R
         return Ok(Facts::default());
     }
     let homes = distinct(bound.iter().filter_map(|file| file.parent()));
-    let mut sources =
-        with_companions(bound, homes.iter().flat_map(|home| cache::files_with_extension(home, "java")).collect());
+    let nearby: Vec<_> = homes.iter().flat_map(|home| cache::files_with_extension(home, "java")).collect();
+    let mut sources = with_companions(bound, &nearby);
     let mut javac = tool(job, "javac");
     javac.args(["-encoding", "UTF-8", "-g", "-parameters", "-nowarn", "-Xprefer:source", "-XDstringConcat=inline"]);
-    toolchain::run(javac.arg("-cp").arg(joined(search)?).arg("-d").arg(folder).args(&sources))?;
+    toolchain::run(javac.arg("-cp").arg(joined(search)?).arg("-d").arg(folder).args(&sources), job.settings)?;
 
     // The compiler finds imported sources by their classes' names.
     let classes = cache::files_under(folder, "class");
@@ -116,7 +137,7 @@ fn compile(job: &Job, bound: &[PathBuf], search: &[PathBuf], folder: &Path) -> R
         .extend(relative.filter_map(|source| search.iter().map(|root| root.join(&source)).find(|path| path.exists())));
     let libraries = job.paths.iter().flat_map(|library| cache::files_under(library, "class"));
     let jars = search.iter().filter(|path| path.is_file()).cloned();
-    let watched = homes.iter().map(|home| home.join("*.java")).chain(libraries).chain(jars).collect();
+    let watched = homes.iter().map(|home| home.join("*.java")).chain(nearby).chain(libraries).chain(jars).collect();
     Ok(Facts { sources: distinct(sources), watched, ..Facts::default() })
 }
 

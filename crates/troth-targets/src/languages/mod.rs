@@ -20,6 +20,7 @@ use std::path::{Path, PathBuf};
 
 use crate::cache::{self, Build, Facts, has_extension};
 use crate::draft::Outline;
+use crate::imports::Imports;
 use crate::protocol::{Hooks, Load, Reference};
 use crate::toolchain::{self, MissingToolchain};
 use crate::{Language, Settings};
@@ -34,6 +35,8 @@ pub struct Support {
     /// What to install when it is in none of those places.
     pub install: &'static str,
     pub version_argument: Option<&'static str>,
+    /// `None` where code imports by path.
+    pub imports: Option<Imports>,
     pub build: fn(&Job) -> Result<Launch, String>,
 }
 

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::{Job, Launch, Support, WorkerFiles};
-use crate::cache::Facts;
+use crate::cache::{self, Facts, files_with_extension, has_extension};
 use crate::draft::Outline;
+use crate::imports::{Imports, Meanings, offered};
 use crate::toolchain::{self, on_path, under};
 
 pub const SUPPORT: Support = Support {
@@ -14,6 +15,7 @@ pub const SUPPORT: Support = Support {
     candidates,
     install: "Python 3.9 or later",
     version_argument: Some("--version"),
+    imports: Some(Imports { homes, meanings }),
     build,
 };
 
@@ -35,6 +37,19 @@ fn candidates(folder: &Path) -> Vec<PathBuf> {
         .chain(on_path("python3"))
         .chain(on_path("python"))
         .collect()
+}
+
+/// The folders that `loading.py` puts on `sys.path` for a file.
+fn homes(job: &Job, file: Option<&Path>) -> Vec<PathBuf> {
+    let above = || file.into_iter().flat_map(|file| file.ancestors().skip(1));
+    let sources = above().filter(|folder| folder.ends_with("src") && folder.starts_with(job.root));
+    let own = sources.chain(above().find(|folder| !folder.join("__init__.py").exists())).map(PathBuf::from);
+    own.chain(job.paths.iter().cloned()).chain([job.root.join("src"), job.root.into(), job.folder.into()]).collect()
+}
+
+fn meanings(homes: &[PathBuf]) -> Meanings {
+    let is_module = |path: &PathBuf| has_extension(path, "py") || !files_with_extension(path, "py").is_empty();
+    offered(homes, |home| cache::entries(home).into_iter().filter(is_module).collect())
 }
 
 fn build(job: &Job) -> Result<Launch, String> {
@@ -62,15 +77,17 @@ fn build(job: &Job) -> Result<Launch, String> {
 pub fn outline(file: &Path) -> Result<Outline, String> {
     const SCRIPT: WorkerFiles = worker_files!("python": "outline.py");
     let here = std::path::absolute(".").map_err(|cause| cause.to_string())?;
-    let python = super::toolchain(crate::Language::Python, &crate::Settings::default(), &here).map_err(|it| it.0)?;
+    let settings = &crate::Settings::default();
+    let python = super::toolchain(crate::Language::Python, settings, &here).map_err(|it| it.0)?;
     // Isolated, so that no file of the project can stand in for a module that the script imports.
-    let printed = toolchain::run(Command::new(python).args(["-I", "-c", SCRIPT[0].1]).arg(file))?;
+    let printed = toolchain::run(Command::new(python).args(["-I", "-c", SCRIPT[0].1]).arg(file), settings)?;
     serde_json::from_str(&printed).map_err(|cause| cause.to_string())
 }
 
 /// Asks the interpreter where it really is, since a version manager's shim is slow, and compiles the worker.
 fn probe(job: &Job, folder: &Path) -> Result<Facts, String> {
-    let answer = toolchain::run(Command::new(job.runtime).arg(folder.join("probe.py")).current_dir(job.folder))?;
+    let answer =
+        toolchain::run(Command::new(job.runtime).arg(folder.join("probe.py")).current_dir(job.folder), job.settings)?;
     let mut facts: Facts = serde_json::from_str(answer.lines().last().unwrap_or_default())
         .map_err(|_| format!("{} is not a Python interpreter", job.runtime.display()))?;
     let local_choices =

@@ -89,6 +89,7 @@ class Needy:
     def run(self): pass
 def stops(): return next(iter([]))
 def quits(): raise SystemExit(4)
+def lazy(): yield 1 / 0
 "#;
     let mut project = project(code);
     project.write("kinds.py", "class Item:\n    def __init__(self, quantity, unit_price: float): pass\n");
@@ -99,6 +100,7 @@ def quits(): raise SystemExit(4)
         ("app.py:Tools.name", "suffix: option(string) -> string", "null", r#""Tools!""#),
         ("app.py:Needy.run", "-> unit", "", "blocked: *`database`*`self`"),
         ("app.py:stops", "-> int", "", "failed: StopIteration*"),
+        ("app.py:lazy", "-> unit", "", "failed: ZeroDivisionError*"),
         ("app.py:quits", "-> int", "", "failed: SystemExit: 4*app.py*"),
     ]);
 }
@@ -175,6 +177,52 @@ fn packages_load_under_their_own_names() {
 }
 
 #[test]
+fn each_binding_runs_its_own_code() {
+    let mut project = project("");
+    for (version, rate) in [("v1", 1), ("v2", 2)] {
+        project.write(&format!("{version}/fees.py"), "import rates\ndef fee(): return rates.RATE\n");
+        project.write(&format!("{version}/rates.py"), &format!("RATE = {rate}"));
+    }
+    project.write("next/shop/till.py", "import shop\ndef rate(): return shop.RATE\n");
+    project.write("next/shop/__init__.py", "RATE = 4");
+    project.write("shop/__init__.py", "RATE = 3");
+    project.write("tax.py", "def tax(): return 1");
+    project.write("tax/__init__.py", "def tax(): return 2");
+    project.check(&[
+        ("v1/fees.py:fee", "-> int", "", "1"),
+        ("v2/fees.py:fee", "-> int", "", "2"),
+        ("next/shop/till.py:rate", "-> int", "", "4"),
+        ("tax.py:tax", "-> int", "", "blocked: *tax/__init__.py, which hides *tax.py"),
+    ]);
+}
+
+#[test]
+fn folders_that_agree_on_every_name_share_state() {
+    let mut project = project("items = []");
+    project.write("sales/put.py", "import app\ndef put(): app.items.append(1)\n");
+    project.write("stock/count.py", "import app\ndef count(): return len(app.items)\n");
+    project.check(&[("sales/put.py:put", "-> unit", "", "null"), ("stock/count.py:count", "-> int", "", "1")]);
+}
+
+#[test]
+fn slow_calls_are_no_hang_but_one_that_needs_earlier_calls_is() {
+    let code = "
+import threading, time
+pool = threading.Semaphore(20)
+def slow(seconds): time.sleep(seconds)
+def leaky(seconds): pool.acquire(); time.sleep(seconds)
+";
+    let mut project = project(code);
+    project.settings.call_seconds = 2.0;
+    project.bind("app.py:slow", "seconds: float -> unit");
+    project.bind("app.py:leaky", "seconds: float -> unit");
+    let worker = &mut project.target().connect();
+    assert_replies(&call(worker, 0, &["0.55"; 4], true), &["null"; 4]);
+    assert_replies(&call(worker, 1, &["0"; 16], true), &["null"; 16]);
+    assert_replies(&call(worker, 1, &["0.025"; 5], true)[4..], &["unrepeatable: *hung"]);
+}
+
+#[test]
 fn bytecode_from_the_same_second_is_not_trusted() {
     let mut project = project("def n(): return 1\n");
     let path = project.root.join("app.py");
@@ -200,7 +248,7 @@ def now(): return datetime.now(timezone.utc), datetime.now(), date.today(), int(
 }
 
 #[test]
-fn a_shim_is_run_once_and_a_missing_runtime_is_named() {
+fn a_shim_is_run_once_and_a_stalled_or_missing_runtime_is_named() {
     let mut project = project("import pydantic\ndef n(): return 1\n");
     symlink(tools().join("python"), project.root.join("environment")).unwrap();
     project.write("shims/python", "#!/bin/sh\necho run >> runs\nexec environment/bin/python \"$@\"\n");
@@ -209,6 +257,10 @@ fn a_shim_is_run_once_and_a_missing_runtime_is_named() {
     project.check(&[("app.py:n", "-> int", "", "1")]);
     project.check(&[("app.py:n", "-> int", "", "1")]);
     assert_eq!(fs::read_to_string(project.root.join("runs")).unwrap(), "run\n");
+
+    project.write("shims/python", "#!/bin/sh\nsleep 60\n");
+    project.settings.build_seconds = 0.5;
+    project.check(&[("app.py:n", "-> int", "", "blocked: *more than 0.5 s*`build_seconds`*")]);
 
     let settings = Settings { runtime: Some("nowhere/python".into()), ..Settings::default() };
     let missing = troth_targets::toolchain(Language::Python, &settings, &project.root).unwrap_err();

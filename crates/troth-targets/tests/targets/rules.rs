@@ -51,6 +51,17 @@ const RULES: &[(&str, &str, &str, &str)] = &[
     ("summarise", "n: int -> Wider", "3", "unfit: *page_count*"),
     ("negate", "flag: bool -> int", "true", "unfit: *"),
     ("nickname_of", "person: Person -> string", r#"["Ada", null]"#, "unfit: *"),
+    // Text is a variant's spelling exactly, or its name in any case.
+    ("nickname_of", "person: Person -> Grade", r#"["Ada", "A-"]"#, "1"),
+    ("nickname_of", "person: Person -> Grade", r#"["Ada", "LARGE"]"#, "2"),
+    ("nickname_of", "person: Person -> Grade", r#"["Ada", "Mb"]"#, "unfit: *"),
+    ("nickname_of", "person: Person -> Grade", r#"["Ada", "B-"]"#, "unfit: *"),
+    ("nickname_of", "person: Person -> Standing", r#"["Ada", "past-due"]"#, "1"),
+    // A refusal in a form that Troth does not know is no `Ok(())`.
+    ("negate", "flag: bool -> unit?", "false", "null"),
+    ("negate", "flag: bool -> unit?", "true", "unfit: *"),
+    ("verdict", "-> unit?", "", "unfit: *"),
+    ("verdict", "-> unit", "", "null"),
     // Nothing is truncated, and nothing without a counterpart is sent.
     ("halve", "x: int -> float", "9007199254740993", "out of range: *9007199254740993*"),
     ("halve", "x: decimal -> float", r#""0.12345678901234567890123""#, "out of range: *"),

@@ -11,6 +11,7 @@ use troth_targets::{Batch, Callable, Field, Language, Reply, Settings, Shape, Sh
 const TYPES: &[(&str, &str)] = &[
     ("Tier", "enum Standard, Gold"),
     ("Standing", "enum Active, PastDue=overdue"),
+    ("Grade", "enum Top=A, Near=A-, Large=MB, B"),
     ("Metal", "enum Standard, Gold, Platinum"),
     ("Figure", "enum Dot, Circle(int), Rectangle(int, int)"),
     ("Item", "unit_price: decimal, quantity: int"),
@@ -71,7 +72,7 @@ impl Project {
         fs::write(path, text).unwrap();
     }
 
-    /// Adds a callable with a signature such as `a: int, b: list(Item) -> int`.
+    /// Adds a callable with a signature such as `a: int, b: list(Item) -> int`, or `-> int?` if it is fallible.
     pub fn bind(&mut self, reference: &str, signature: &str) -> &mut Callable {
         let (parameters, result) = signature.split_once("->").unwrap();
         let callable = Callable {
@@ -79,7 +80,8 @@ impl Project {
             reference: reference.to_owned(),
             folder: self.root.clone(),
             parameters: self.fields(parameters),
-            result: self.shape(result.trim()),
+            result: self.shape(result.trim().trim_end_matches('?')),
+            fallible: result.ends_with('?'),
             ..Callable::default()
         };
         self.callables.push_mut(callable)

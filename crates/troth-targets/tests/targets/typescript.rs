@@ -67,6 +67,7 @@ export const file = () => here.split('/').at(-1) + rate;
 export const name = (person) => person.fullName;
 export const same = (value) => value;
 export const area = ({ width, height }) => width * height;
+export function* lazy() { yield null.field; }
 function hidden() { return 1; }
 ";
     let mut project = project(&[
@@ -84,6 +85,10 @@ function hidden() { return 1; }
         ("modern.mjs:same", "figure: Figure -> Figure", "[2, 3, 4]", "[2,3,4]"),
         ("modern.mjs:same", "table: map(int, Tier) -> map(int, Tier)", "[[1, 1]]", "[[1,1]]"),
         ("modern.mjs:same", "at: instant -> instant", r#""2027-01-31T09:00:00.000001Z""#, "out of range: *"),
+        ("modern.mjs:same", "text: string -> date", r#""2027-02-29""#, r#""2027-02-29""#),
+        ("modern.mjs:same", "text: string -> date", r#""2027-02-28T01:00:00Z""#, "unfit: *"),
+        ("modern.mjs:same", "text: string -> instant", r#""2027-04-31 09:00:00""#, r#""2027-04-31T09:00:00Z""#),
+        ("modern.mjs:lazy", "-> unit", "", "failed: TypeError*"),
         ("modern.mjs:area", "width: int, height: int -> int", "3, 4", "12"),
         ("modern.mjs:hidden", "-> int", "", "1"),
         ("typed.js:kind", "n: int -> string", "1", r#""bigint""#),

@@ -54,8 +54,9 @@ sealed class Binding
         var types = new List<Type>();
         foreach (Assembly assembly in Assemblies) types.AddRange(assembly.GetTypes());
         types.RemoveAll(type => !("." + type.FullName).Replace('+', '.').EndsWith(owner, StringComparison.Ordinal));
-        if (types.Count > 1 && types.Find(type => type.FullName == owner[1..]) is { } exact) types = [exact];
+        if (types.Count > 1 && types.FindAll(type => type.FullName == owner[1..]) is [_, ..] exact) types = exact;
         if (types.Count == 0) throw Problem.Blocked($"there is no type for `{path}`");
+        if (types.Count > 1 && types[0].FullName == types[1].FullName) throw Problem.Blocked($"two bound assemblies have a {types[0]}");
         if (types.Count > 1) throw Problem.Blocked($"`{path}` could be in {string.Join(" or ", types)}; give its namespace");
         MethodInfo[] methods = Array.FindAll(types[0].GetMethods(Members.All), one => one.Name == name && !one.ContainsGenericParameters);
         return methods.Length > 0 ? methods : throw Problem.Blocked($"{types[0]} has no method `{name}`, or it is generic");
@@ -123,7 +124,9 @@ sealed class Binding
     object? Succeeded(object returned)
     {
         string name = returned.GetType().Name.Split('`')[0];
-        if (name is not ("Ok" or "Success" or "Err" or "Failure") || name == result.Name || result.Kind == "enum" && result.VariantNamed(name) >= 0) return returned;
+        bool isWrapped = name is "Ok" or "Success" or "Err" or "Failure";
+        if (!isWrapped && result.Kind == "unit" && Results.ReadsAsRefusal(returned)) throw Problem.Unfit(result, returned);
+        if (!isWrapped || name == result.Name || result.Kind == "enum" && result.VariantNamed(name) >= 0) return returned;
         object? held = Members.Held(returned).FirstOrDefault();
         return name is "Ok" or "Success" ? held : throw new Problem("refused", $"{held}", Problem.Named(held, raises));
     }

@@ -12,6 +12,7 @@ sealed class Results(StringBuilder output)
 
     public void Write(Shape shape, object? value)
     {
+        if (shape.Kind == "unit" && value != null) Finish(shape, value);
         if (shape.Kind == "unit" || shape.Kind == "option" && value == null) output.Append("null");
         else if (value == null) throw Problem.Unfit(shape, value);
         else if (shape.Kind == "option") Write(shape.Parts[0], value);
@@ -23,6 +24,16 @@ sealed class Results(StringBuilder output)
         // A type that only wraps one value stands for that value.
         else if (Members.IsOwn(value.GetType()) && value is not Enum && Members.Held(value) is [var inner]) Write(shape, inner);
         else throw Problem.Unfit(shape, value);
+    }
+
+    public static bool ReadsAsRefusal(object value) => value is false or Exception
+        || Members.Named(value.GetType(), "error") is { } error && Members.Get(error, value) is not (null or false or "");
+
+    /// <summary>None of an iterator's body has run yet, and an asynchronous one cannot be read.</summary>
+    static void Finish(Shape shape, object value)
+    {
+        if (value is IEnumerable items and IEnumerator) foreach (object? _ in items) { }
+        else if (value.GetType().GetInterface("IAsyncEnumerable`1") != null) throw Problem.Unfit(shape, value);
     }
 
     void WriteCollection(Shape shape, object value)
@@ -53,7 +64,10 @@ sealed class Results(StringBuilder output)
     void WriteVariant(Shape shape, object value)
     {
         var key = Tuple.Create(shape, value is string or Enum ? value : value.GetType());
-        if (!variants.TryGetValue(key, out object? known)) variants[key] = known = shape.VariantNamed((key.Item2 as Type)?.Name ?? value.ToString());
+        if (!variants.TryGetValue(key, out object? known))
+        {
+            variants[key] = known = value is string text ? shape.VariantSpelt(text) : shape.VariantNamed((key.Item2 as Type)?.Name ?? value.ToString());
+        }
         int index = (int)known >= 0 ? (int)known : throw Problem.Unfit(shape, value);
         if (!shape.HasPayloads) output.Append(index);
         else WriteParts($"[{index}", shape.Parts[index], shape.Parts[index].Parts.Count == 0 || value is string or Enum ? [] : Members.Held(value), value);

@@ -14,14 +14,23 @@ sealed class Shape
 
     public static Shape At(object? index) => Table[Scalars.Index(index)];
 
-    /// <summary>Whether two names differ only as snake, camel and Pascal case do.</summary>
+    /// <summary>Whether two names differ only as snake, kebab, camel and Pascal case do.</summary>
     public static bool Alike(string? one, string? other) => Plain(one).Equals(Plain(other), StringComparison.OrdinalIgnoreCase);
 
-    static string Plain(string? name) => (name ?? "").Split('`')[0].Replace("_", "").Replace("-", "");
+    /// <summary>A hyphen that joins no words is a sign, as in "A-".</summary>
+    static string Plain(string? name)
+    {
+        string[] words = (name ?? "").Split('`')[0].Split('-');
+        return string.Join(Array.IndexOf(words, "") < 0 ? "" : "-", words).Replace("_", "");
+    }
 
-    /// <summary>Which variant a constant, a class or a text of this name stands for, or -1.</summary>
-    public int VariantNamed(string? label) => Parts.FindIndex(variant => Alike(label, variant.Spelling)
-        || Alike(label, variant.Name) || Alike(label, Name + variant.Name) || Alike(label, variant.Name + Name));
+    /// <summary>Which variant a text stands for, or -1. It is the spelling exactly, or the name in any case.</summary>
+    public int VariantSpelt(string? text) => Parts.FindIndex(variant => variant.Spelling == text) is >= 0 and int exact ? exact
+        : Parts.FindIndex(variant => Alike(text, variant.Name) || Alike(text, Name + variant.Name) || Alike(text, variant.Name + Name));
+
+    /// <summary>The same for the name of a constant or a class, which may also be the spelling in another case.</summary>
+    public int VariantNamed(string? name) =>
+        VariantSpelt(name) is >= 0 and int found ? found : Parts.FindIndex(variant => Alike(name, variant.Spelling));
 
     public Shape Fill(Message described)
     {

@@ -98,7 +98,10 @@ final class Binding {
     private Object succeeded(Object returned) throws IllegalAccessException {
         String name = returned.getClass().getSimpleName();
         boolean isError = name.equals("Err") || name.equals("Failure");
-        if (!isError && !name.equals("Ok") && !name.equals("Success")) return returned;
+        if (!isError && !name.equals("Ok") && !name.equals("Success")) {
+            if (result.kind == Shape.Kind.UNIT && Results.readsAsRefusal(returned)) throw Problem.unfit(result, returned);
+            return returned;
+        }
         if (name.equals(result.name) || result.kind == Shape.Kind.ENUM && result.variantNamed(name) >= 0) return returned;
         List<Field> fields = Members.fields(returned.getClass());
         Object held = fields.isEmpty() ? null : fields.get(0).get(returned);

@@ -36,7 +36,7 @@ final class Results {
 
     /** Which variant a value is, or -1. */
     static int variantOf(Shape shape, Object value) {
-        if (value instanceof String text) return shape.variantNamed(text);
+        if (value instanceof String text) return shape.variantSpelt(text);
         return shape.variantNamed(value instanceof Enum<?> constant ? constant.name() : value.getClass().getSimpleName());
     }
 
@@ -44,7 +44,11 @@ final class Results {
         Object value = unwrapped(returned);
         if (value == null && shape.kind != Shape.Kind.OPTION && shape.kind != Shape.Kind.UNIT) throw Problem.unfit(shape, null);
         switch (shape.kind) {
-            case UNIT -> out.append("null");
+            case UNIT -> {
+                // A stream's steps have not run yet.
+                if (value instanceof BaseStream<?, ?>) items(shape, value);
+                out.append("null");
+            }
             case OPTION -> {
                 if (value == null) out.append("null");
                 else write(shape.part(0), value);
@@ -71,6 +75,14 @@ final class Results {
             case ENUM -> writeVariant(shape, value);
             default -> writeScalar(shape, value);
         }
+    }
+
+    static boolean readsAsRefusal(Object returned) throws IllegalAccessException {
+        Object value = unwrapped(returned);
+        Field field = value == null ? null : Members.field(value.getClass(), "error");
+        Object error = unwrapped(value instanceof Map<?, ?> map ? entry(map, "error") : field == null ? null : field.get(value));
+        boolean isSet = error != null && !error.equals(false) && !error.equals("");
+        return Boolean.FALSE.equals(value) || value instanceof Throwable || isSet;
     }
 
     private static Object unwrapped(Object value) {

@@ -35,9 +35,9 @@ final class Shape {
         return shapes.get(((Long) index).intValue());
     }
 
-    /** What a name has in common across snake, camel and Pascal case. */
+    /** What a name has in common across snake, kebab, camel and Pascal case. */
     static String plain(String name) {
-        return name.replace("_", "").replace("-", "").toLowerCase(Locale.ROOT);
+        return (name.contains("-") ? name.replaceAll("\\b-\\b", "") : name).replace("_", "").toLowerCase(Locale.ROOT);
     }
 
     /** Where a name is in a list, exactly if possible, or -1. */
@@ -49,13 +49,24 @@ final class Shape {
         return found;
     }
 
-    /** Which variant a constant, a class or a text of this name stands for, or -1. */
-    int variantNamed(String label) {
+    /** Which variant a text stands for, or -1. It is the spelling exactly, or the name in any case. */
+    int variantSpelt(String text) {
         var names = new ArrayList<String>();
-        for (Shape variant : parts) {
-            names.addAll(List.of(variant.spelling, variant.name, name + variant.name, variant.name + name));
-        }
-        return Math.floorDiv(find(label, names), 4);
+        for (Shape variant : parts) names.addAll(List.of(variant.name, name + variant.name, variant.name + name));
+        int exact = spellings().indexOf(text);
+        return exact >= 0 ? exact : Math.floorDiv(find(text, names), 3);
+    }
+
+    /** The same for the name of a constant or a class, which may also be the spelling in another case. */
+    int variantNamed(String label) {
+        int found = variantSpelt(label);
+        return found >= 0 ? found : find(label, spellings());
+    }
+
+    private List<String> spellings() {
+        var spellings = new ArrayList<String>();
+        for (Shape variant : parts) spellings.add(variant.spelling);
+        return spellings;
     }
 
     Shape part(int index) {

@@ -26,12 +26,21 @@ function decimal(value: any): string {
   return /^-?\d+(\.\d+)?(e[+-]?\d+)?$/i.test(text) ? text : unfit("a Decimal", value);
 }
 
+/** Text goes on for Troth to judge, since `new Date` would take February 30 for a day in March. */
 function instant(value: any): string {
-  if (typeof value === "string" && /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,6})?Z$/.test(value)) return value;
-  const isTime = typeof value === "number" || (typeof value === "string" ? /^\d{4}-\d\d-\d\d/.test(value) : isObject(value));
-  const time = new Date(isTime ? value : NaN);
-  return Number.isNaN(time.getTime()) ? unfit("an Instant", value) : time.toISOString();
+  const held = isObject(value) && typeof value.valueOf?.() === "number" ? value.valueOf() : textOf(value);
+  const text = typeof held === "number" ? new Date(held).toJSON() : held;
+  const parts = typeof text === "string" && /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:[\d:.]+)(Z|[+-][\d:]+)?)?$/i.exec(text);
+  return parts ? `${parts[1]}T${parts[2] ?? "00:00:00"}${parts[3] ?? "Z"}` : unfit("an Instant", value);
 }
+
+function unit(value: any): null {
+  // None of a generator's body has run yet.
+  if (value?.[Symbol.toStringTag] === "Generator") Array.from(value);
+  return null;
+}
+
+const readsAsRefusal = (value: any): boolean => value === false || value instanceof Error || (Boolean(value?.error) && typeof value.error !== "function");
 
 function bytes(value: any): number[] {
   const items = value instanceof ArrayBuffer ? new Uint8Array(value) : value;
@@ -40,14 +49,14 @@ function bytes(value: any): number[] {
 }
 
 const SCALARS: Record<ScalarKind, Convert> = {
-  unit: () => null,
+  unit,
   bool: (value) => (typeof value === "boolean" ? value : unfit("a Bool", value)),
   int: integer,
   float: (value) => (Number.isFinite(value) ? value : typeof value === "number" ? String(value) : Number(isObject(value) ? decimal(value) : unfit("a Float", value))),
   decimal,
   string: (value) => (typeof value === "string" && value.isWellFormed() ? value : value instanceof URL ? value.href : unfit("a String", value)),
   bytes,
-  date: (value) => /^(.{10})T00:00:00(\.0*)?Z$/.exec(instant(value))?.[1] ?? unfit("a Date, at midnight UTC", value),
+  date: (value) => /^(.{10})T[0:.]+(Z|[+-][0:]+)$/i.exec(instant(value))?.[1] ?? unfit("a Date, at midnight UTC", value),
   instant,
   duration: (value) => (typeof value === "number" ? integer(Math.round(value * 1000)) : unfit("a Duration in milliseconds", value)),
   uuid: (value) => (/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(textOf(value)) ? textOf(value).toLowerCase() : unfit("a Uuid", value)),
@@ -80,13 +89,17 @@ export class Results {
     if (ownNames.some((name) => ["ok", "err", "value", "error"].includes(name))) return this.encoder(index, declared);
     const success = alternatives(declared).find((option) => labels(option).some((label) => ["ok", "true"].includes(plain(label))));
     const encode = this.encoder(index, success?.members.find(({ name }) => name === "value")?.declared() ?? declared);
-    const labelOf = (value: any) => plain(String(isObject(value) ? (TAGS.map((tag) => value[tag]).find(Boolean) ?? value.constructor?.name) : value));
+    const nameOf = (value: any) => String(isObject(value) ? (TAGS.map((tag) => value[tag]).find(Boolean) ?? value.constructor?.name) : value);
+    const labelOf = (value: any) => plain(nameOf(value));
     return (value) => {
       const label = !isObject(value) ? "" : typeof value.ok === "boolean" ? (value.ok ? "ok" : "err") : labelOf(value);
+      if (label !== "ok" && label !== "err" && shape.kind === "unit" && readsAsRefusal(value)) unfit("Ok(())", value);
       if (label !== "err") return encode(label === "ok" ? value.value : value);
       const error = value.error ?? value.value;
       const place = raises.findIndex((name) => plain(name) === labelOf(error));
-      return { ...problem("refused", show(error)), raises: place < 0 ? undefined : place };
+      // Troth tells the variant by how the message starts.
+      const message = isObject(error) ? `${nameOf(error)}: ${show(error)}` : show(error);
+      return { ...problem("refused", message), raises: place < 0 ? undefined : place };
     };
   }
 
@@ -156,15 +169,16 @@ export class Results {
     const options = alternatives(declared);
     const matched = shape.variants.map((variant) => optionFor(variant, options));
     const tags = [...options.flatMap((option) => tagOf(option)?.name ?? []), ...TAGS];
-    const known = new Map<unknown, number>();
-    shape.variants.forEach((variant, index) => spellings(variant).forEach((name) => known.set(plain(name), index)));
-    shape.variants.forEach((variant, index) => known.set(variant.spelling ?? variant.name, index));
+    const by = (key: (variant: Variant) => string) => new Map<unknown, number>(shape.variants.map((variant, index) => [key(variant), index]));
+    const [known, plainNames, plainSpellings] = [by((one) => spellings(one)[0]), by((one) => plain(one.name)), by((one) => plain(spellings(one)[0]))];
     matched.forEach((option, index) => {
       const literal = option && (tagOf(option)?.literal ?? option);
       if (literal?.is === "literal") known.set(literal.value, index);
     });
-    const byLabel = (label: unknown) => known.get(label) ?? (typeof label === "string" ? known.get(plain(label)) : undefined);
-    const ofObject = (value: any) => [...tags.map((tag) => value[tag]), value.constructor?.name, Object.keys(value).join()].map(byLabel).find((index) => index !== undefined);
+    // Text is the spelling exactly, or the name in any case. The name of a class or a key may also be the spelling in another case.
+    const byLabel = (label: unknown) => known.get(label) ?? (typeof label === "string" ? plainNames.get(plain(label)) : undefined);
+    const byName = (name = "") => byLabel(name) ?? plainSpellings.get(plain(name));
+    const ofObject = (value: any) => tags.map((tag) => byLabel(value[tag])).find((index) => index !== undefined) ?? byName(value.constructor?.name) ?? byName(Object.keys(value).join());
     const indexOf = (value: any) => (isObject(value) ? ofObject(value) : byLabel(value)) ?? unfit(`a variant of ${shape.name}`, value);
     if (isPlain(shape)) return indexOf;
     const payloads = shape.variants.map((variant, index) => this.payload(variant, matched[index] ?? UNKNOWN, tags));

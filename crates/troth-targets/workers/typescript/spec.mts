@@ -37,9 +37,9 @@ export const TAGS = ["kind", "type", "tag", "_tag", "status"];
 
 export const shapes: Shape[] = [];
 
-/** What a name has in common across snake, camel and Pascal case. */
+/** What a name has in common across snake, kebab, camel and Pascal case. */
 export function plain(name: string): string {
-  return name.replace(/[_-]/g, "").toLowerCase();
+  return name.replace(/_|\b-\b/g, "").toLowerCase();
 }
 
 /** The name that is one of those wanted, exactly if possible. */

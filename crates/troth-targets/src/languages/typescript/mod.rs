@@ -19,6 +19,7 @@ pub const SUPPORT: Support = Support {
     candidates: |_| on_path("node"),
     install: "Node.js 20 or later",
     version_argument: Some("--version"),
+    imports: None,
     build,
 };
 

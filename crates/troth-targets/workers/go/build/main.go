@@ -6,17 +6,22 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 type listed struct {
-	Dir, Name, ImportPath         string
-	GoFiles, CgoFiles, EmbedFiles []string
-	Module                        *struct{ Path, Dir, GoMod string }
+	Dir, Name, ImportPath                        string
+	GoFiles, CgoFiles, EmbedFiles, EmbedPatterns []string
+	Module                                       *struct{ Path, Dir, GoMod string }
 }
+
+// The kinds of file that a package's folder may add to a build. A constraint in the file says whether it does.
+const plainKinds, cgoKinds = "go s h syso", " S sx c cc cpp cxx hh hpp hxx m f F for f90 swig swigcxx"
 
 var here = must(os.Getwd())
 var overlay = map[string]string{}
@@ -44,7 +49,7 @@ func run(folder, verb string, arguments ...string) []byte {
 }
 
 func list(folder string, arguments ...string) (packages []listed) {
-	printed := run(folder, "list", append([]string{"-json=Dir,Name,ImportPath,GoFiles,CgoFiles,EmbedFiles,Module"}, arguments...)...)
+	printed := run(folder, "list", append([]string{"-json=Dir,Name,ImportPath,GoFiles,CgoFiles,EmbedFiles,EmbedPatterns,Module"}, arguments...)...)
 	for decoder := json.NewDecoder(bytes.NewReader(printed)); decoder.More(); {
 		var one listed
 		must(0, decoder.Decode(&one))
@@ -80,6 +85,38 @@ func within(folder string, names ...string) (paths []string) {
 	return paths
 }
 
+// inputs gives the files that went into a package, and what else could change it.
+func inputs(one listed) (sources, watched []string) {
+	sources = within(one.Dir, slices.Concat(one.GoFiles, one.CgoFiles, one.EmbedFiles)...)
+	home, kinds := os.DirFS(one.Dir), plainKinds
+	if len(one.CgoFiles) > 0 {
+		kinds += cgoKinds
+	}
+	for _, kind := range strings.Fields(kinds) {
+		watched = append(watched, filepath.Join(one.Dir, "*."+kind))
+		if files := within(one.Dir, must(fs.Glob(home, "*."+kind))...); kind == "go" {
+			watched = append(watched, slices.DeleteFunc(files, func(file string) bool { return strings.HasSuffix(file, "_test.go") })...)
+		} else {
+			sources = append(sources, files...)
+		}
+	}
+	for _, pattern := range one.EmbedPatterns {
+		top, _, _ := strings.Cut(strings.TrimPrefix(pattern, "all:"), "/")
+		if strings.ContainsAny(top, "*?[") {
+			watched = append(watched, one.Dir)
+		}
+		for _, match := range must(fs.Glob(home, top)) {
+			must(0, fs.WalkDir(home, match, func(path string, entry fs.DirEntry, err error) error {
+				if err == nil && entry.IsDir() {
+					watched = append(watched, filepath.Join(one.Dir, path))
+				}
+				return err
+			}))
+		}
+	}
+	return sources, watched
+}
+
 func main() {
 	references, packages := map[string][]string{}, map[string]listed{}
 	var first listed
@@ -106,14 +143,14 @@ func main() {
 	sources, watched := []string{}, within(first.Module.Dir, "go.mod", "go.sum", "go.work", "../go.work", "vendor/modules.txt")
 	entry := fmt.Sprintf("package main\nimport trothworker %q\n", worker)
 	for _, one := range packages {
-		// A downloaded module's go.mod is kept apart from its code.
-		if one.Module == nil || filepath.Dir(one.Module.GoMod) != one.Module.Dir {
+		// A downloaded module's go.mod is kept apart from its code. A vendored one has neither go.mod nor folder.
+		if one.Module == nil || one.Module.Dir != "" && filepath.Dir(one.Module.GoMod) != one.Module.Dir {
 			continue
 		}
-		code := within(one.Dir, slices.Concat(one.GoFiles, one.CgoFiles)...)
-		sources = slices.Concat(sources, code, within(one.Dir, one.EmbedFiles...))
-		watched = append(watched, filepath.Join(one.Dir, "*.go"), one.Module.GoMod)
+		own, others := inputs(one)
+		sources, watched = append(sources, own...), slices.Concat(watched, others, []string{one.Module.GoMod})
 		if one.Module.Dir == first.Module.Dir {
+			code := within(one.Dir, slices.Concat(one.GoFiles, one.CgoFiles)...)
 			lay(filepath.Join(one.Dir, "zz_troth1.go"), index(one.Name, worker, references[one.Dir], code))
 		}
 		if references[one.Dir] != nil && one.Name != "main" {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -36,15 +37,16 @@ func find(wanted *reference) reflect.Value {
 	panic(because("failed", "%s has no function `%s`, or it is generic", wanted.Module, wanted.Name))
 }
 
-// invoke calls a function and takes its last result apart if that is an error.
-func invoke(code reflect.Value, given []reflect.Value) ([]reflect.Value, error) {
+// invoke calls a function and takes its last result apart if that is an error. A lone result of the code's own error
+// type is taken as a value, unless the function may refuse.
+func invoke(code reflect.Value, given []reflect.Value, mayRefuse bool) ([]reflect.Value, error) {
 	call := code.Call
 	if code.Type().IsVariadic() && len(given) == code.Type().NumIn() {
 		call = code.CallSlice
 	}
 	results := call(given)
 	last := len(results) - 1
-	if last < 0 || !results[last].Type().Implements(errorType) || last == 0 && results[0].Type() != errorType {
+	if last < 0 || !results[last].Type().Implements(errorType) || last == 0 && !mayRefuse && results[0].Type() != errorType {
 		return results, nil
 	} else if results[last].IsZero() {
 		return results[:last], nil
@@ -61,7 +63,7 @@ func hook(wanted *reference) func() reflect.Value {
 		panic(because("failed", "`%s` must take no arguments", wanted.Name))
 	}
 	return func() reflect.Value {
-		results, err := invoke(code, nil)
+		results, err := invoke(code, nil, false)
 		if err != nil {
 			panic(because("failed", "%s: %v", wanted.Name, err))
 		}
@@ -108,17 +110,22 @@ func (b *binding) call(values []any) any {
 		given = append(given, reflect.New(b.code.Type().In(len(given))).Elem())
 		b.decoders[place](wire, given[len(given)-1])
 	}
-	results, err := invoke(b.code, given)
+	result := &shapes[b.Result]
+	results, err := invoke(b.code, given, b.Fallible || result.Kind == "unit")
 	if err != nil {
 		return b.refusal(err)
 	}
-	result := &shapes[b.Result]
+	if len(results) == 1 && results[0].Kind() == reflect.Chan && !results[0].IsNil() {
+		results[0], _ = results[0].Recv()
+		if err, isError := results[0].Interface().(error); isError && !results[0].IsZero() {
+			return b.refusal(err)
+		}
+	}
 	switch {
+	case b.Fallible && result.Kind == "unit" && slices.ContainsFunc(results, readsAsRefusal):
+		return because("unfit", "expected Ok(()), got a refusal that is no error: %.200s", fmt.Sprint(results[0]))
 	case len(results) == 0 || result.Kind == "unit":
 		return encode(b.Result, reflect.Value{})
-	case len(results) == 1 && results[0].Kind() == reflect.Chan:
-		received, _ := results[0].Recv()
-		return encode(b.Result, received)
 	case len(results) == 1:
 		return encode(b.Result, results[0])
 	case len(results) == 2 && result.Kind == "option" && results[1].Kind() == reflect.Bool:
@@ -132,6 +139,16 @@ func (b *binding) call(values []any) any {
 		all[place] = one.Interface()
 	}
 	return encode(b.Result, reflect.ValueOf(all))
+}
+
+// readsAsRefusal says whether a result is false, or a struct whose error is set.
+func readsAsRefusal(returned reflect.Value) bool {
+	value := opened(returned)
+	if value.Kind() == reflect.Struct {
+		path := fieldNamed(value.Type(), "error")
+		return path != nil && !at(value, path...).IsZero()
+	}
+	return value.Kind() == reflect.Bool && !value.Bool()
 }
 
 // refusal ties an error to the item of `raises` that names its type or the variable that holds it.
@@ -159,7 +176,7 @@ func guarded(work func() any) (reply any) {
 	defer func() {
 		if thrown := recover(); thrown != nil {
 			if _, isKnown := thrown.(problem); !isKnown {
-				thrown = because("failed", "panic: %.2000s%s", fmt.Sprint(thrown), userFrames())
+				thrown = because("failed", "panic with %T: %.2000s%s", thrown, fmt.Sprint(thrown), userFrames())
 			}
 			reply = thrown
 		}

@@ -126,5 +126,5 @@ func variantOf(index int, value reflect.Value) int {
 	} else if len(known) > 0 {
 		return -1
 	}
-	return s.variantNamed(printed(value), t)
+	return s.variantSpelt(printed(value), t)
 }

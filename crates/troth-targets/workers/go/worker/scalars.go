@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/big"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -15,6 +16,9 @@ import (
 )
 
 var timeType, durationType = reflect.TypeFor[time.Time](), reflect.TypeFor[time.Duration]()
+
+// The types of these packages have a range. Any other type that rejects its text is part of the code under test.
+var standardParsers = []string{"log/slog", "math/big", "net", "net/netip", "regexp", "time"}
 
 func hold(fits bool, into reflect.Value, wire any) {
 	if !fits {
@@ -78,7 +82,10 @@ func scalarDecoder(kind string, t reflect.Type, isTolerant bool) decoder {
 		return func(wire any, into reflect.Value) { into.SetString(text(wire)) }
 	case (isText || isNumber) && reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]()):
 		return func(wire any, into reflect.Value) {
-			hold(into.Addr().Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(text(wire))) == nil, into, wire)
+			if err := into.Addr().Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(text(wire))); err != nil {
+				hold(!slices.Contains(standardParsers, t.PkgPath()), into, wire)
+				panic(problem{Problem: "failed", Message: err.Error(), refusal: err})
+			}
 		}
 	case kind == "bytes" && t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
 		return items(scalarDecoder("int", t.Elem(), false))

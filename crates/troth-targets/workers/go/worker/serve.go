@@ -10,7 +10,7 @@ import (
 type request struct {
 	Type                             string
 	ID, Count, Result                int
-	Fresh, Action                    bool
+	Fresh, Action, Fallible          bool
 	Arguments                        []any
 	Shapes                           []shape
 	Setup, Reset, Function, Receiver *reference
@@ -64,6 +64,9 @@ func callAll(b *binding, batch request) []any {
 			}
 			return b.call(batch.Arguments[call*width:][:width])
 		})
+		if stopped, isProblem := replies[call].(problem); isProblem && stopped.refusal != nil {
+			replies[call] = b.refusal(stopped.refusal)
+		}
 		if b.Action {
 			replies[call] = []any{takeTranscript(), replies[call]}
 		}

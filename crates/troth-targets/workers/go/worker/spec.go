@@ -1,8 +1,10 @@
 package worker
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -37,6 +39,8 @@ type problem struct {
 	Problem string `json:"problem"`
 	Message string `json:"message"`
 	Raises  *int   `json:"raises,omitempty"`
+	// The error of a validator, which the binding answers for.
+	refusal error
 }
 
 var (
@@ -57,9 +61,11 @@ func because(kind, format string, values ...any) problem {
 	return problem{Problem: kind, Message: fmt.Sprintf(format, values...)}
 }
 
-// plain is what a name has in common across snake, camel and Pascal case.
+var joiningHyphen = regexp.MustCompile(`\b-\b`)
+
+// plain is what a name has in common across snake, kebab, camel and Pascal case.
 func plain(name string) string {
-	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", ""))
+	return strings.ToLower(strings.ReplaceAll(joiningHyphen.ReplaceAllString(name, ""), "_", ""))
 }
 
 func (s *shape) String() string {
@@ -73,13 +79,23 @@ func (s *shape) hasPayloads() bool {
 	return slices.ContainsFunc(s.Variants, func(v variant) bool { return len(v.Payload) > 0 })
 }
 
-// variantNamed says which variant a constant, a type or a text stands for, or -1.
-func (s *shape) variantNamed(label string, owner reflect.Type) int {
-	label = plain(label)
+// variantSpelt says which variant a text stands for, or -1. It is the spelling exactly, or the name in any case.
+func (s *shape) variantSpelt(text string, owner reflect.Type) int {
+	if exact := slices.IndexFunc(s.Variants, func(v variant) bool { return cmp.Or(v.Spelling, v.Name) == text }); exact >= 0 {
+		return exact
+	}
 	return slices.IndexFunc(s.Variants, func(v variant) bool {
-		names := []string{v.Name, v.Spelling, s.Name + v.Name, v.Name + s.Name, owner.Name() + v.Name, v.Name + owner.Name()}
-		return label != "" && slices.ContainsFunc(names, func(name string) bool { return plain(name) == label })
+		names := []string{v.Name, s.Name + v.Name, v.Name + s.Name, owner.Name() + v.Name, v.Name + owner.Name()}
+		return slices.ContainsFunc(names, func(name string) bool { return plain(name) == plain(text) })
 	})
+}
+
+// variantNamed does the same for the name of a constant or a type, which may also be the spelling in another case.
+func (s *shape) variantNamed(name string, owner reflect.Type) int {
+	if found := s.variantSpelt(name, owner); found >= 0 {
+		return found
+	}
+	return slices.IndexFunc(s.Variants, func(v variant) bool { return v.Spelling != "" && plain(v.Spelling) == plain(name) })
 }
 
 // constants gives a type's constant for each variant that has one.
@@ -87,7 +103,11 @@ func (s *shape) constants(t reflect.Type) map[int]reflect.Value {
 	found := map[int]reflect.Value{}
 	for _, entry := range declared {
 		if value := reflect.ValueOf(entry.Value); entry.Role == "constant" && value.Type() == t && t.PkgPath() != "" {
-			found[max(s.variantNamed(entry.Name, t), s.variantNamed(fmt.Sprint(entry.Value), t))] = value
+			index := s.variantNamed(entry.Name, t)
+			if index < 0 {
+				index = s.variantSpelt(fmt.Sprint(entry.Value), t)
+			}
+			found[index] = value
 		}
 	}
 	return found

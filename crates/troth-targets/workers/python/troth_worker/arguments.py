@@ -1,6 +1,7 @@
 """Writes Python expressions that turn wire values into what the code declares.
 
-Generated code is several times faster than a tree of closures. Names from the spec enter it only through `repr`.
+Generated code is several times faster than a tree of closures. A name from the spec enters it only through `repr`, or as
+a keyword once it is known to be an identifier.
 """
 
 from __future__ import annotations

@@ -44,7 +44,10 @@ def import_root(path: str) -> str:
     searched = [known for known in sys.path if (folder + os.sep).startswith(known + os.sep)]
     nearest = max(searched, key=len, default=folder)
     if folder not in sys.path:
-        sys.path.insert(0 if folder == beside else len(project_folders), folder)
+        sys.path.insert(len(project_folders), folder)
+    # What is beside a file comes first, and so does its own package.
+    if folder == beside or not leads_to(os.path.relpath(beside, folder).split(os.sep)[0], folder):
+        sys.path[:] = dict.fromkeys([folder, *sys.path])
     is_nameable = all(part.isidentifier() for part in folder[len(nearest) :].split(os.sep)[1:])
     return nearest if is_nameable and (folder == beside or os.path.basename(folder) != "src") else folder
 
@@ -58,9 +61,14 @@ def import_file(path: str) -> ModuleType:
         below = parts.index("src") + 1
         root, parts = os.path.join(root, *parts[:below]), parts[below:]
         sys.path.insert(0, root)
-    if all(part.isidentifier() for part in parts) and leads_to(parts[0], root):
-        return import_module(".".join(parts))
-    return import_alone(path)
+    if not all(part.isidentifier() for part in parts) or not leads_to(parts[0], root):
+        return import_alone(path)
+    name = ".".join(parts)
+    module = import_module(name)
+    loaded = getattr(module, "__file__", None) or name
+    if os.path.realpath(path) not in (*local_files, os.path.realpath(loaded)):
+        raise Blocked(f"importing `{name}` gives {loaded}, which hides the bound file {path}")
+    return module
 
 
 def leads_to(name: str, root: str) -> bool:

@@ -42,15 +42,29 @@ def outcome_encoder(shape: Shape, encode: Encoder, raises: list[str]) -> Encoder
 
     def encode_outcome(value: Any) -> Any:
         if type(value).__name__ not in wrappers:
+            if shape["kind"] == "unit" and reads_as_refusal(value):
+                raise unfit("Ok(())", value)
             return encode(value)
         held: Any = next(iter(payload_of(value, [])), None)
         if type(value).__name__ in ("Ok", "Success"):
             return encode(held)
         name = held.name if hasattr(type(held), "__members__") else held if type(held) is str else type(held).__name__
         places = [index for index, wanted in enumerate(raises) if plain(wanted) == plain(name)]
-        return {**problem("refused", repr(held)), "raises": places[0] if places else None}
+        # Troth tells the variant by how the message starts.
+        message = repr(held) if isinstance(held, str) or repr(held).startswith(name) else f"{name}: {held!r}"
+        return {**problem("refused", message), "raises": places[0] if places else None}
 
     return encode_outcome
+
+
+def reads_as_refusal(value: Any) -> bool:
+    error = value.get("error") if isinstance(value, dict) else getattr(value, "error", None)
+    return value is False or isinstance(value, BaseException) or (bool(error) and not callable(error))
+
+
+def unit(value: Any) -> None:
+    if type(value).__name__ == "generator":  # None of its body has run yet.
+        list(value)
 
 
 def is_number(value: object) -> bool:
@@ -231,25 +245,33 @@ def record(shape: Shape) -> Encoder:
 
 def enum(shape: Shape) -> Encoder:
     variants = shape["variants"]
-    names = [(name, index) for index, variant in enumerate(variants) for name in spellings(variant)]
-    known: dict[Any, int] = {**{plain(name): index for name, index in names}, **dict(names)}
-    known.update({variant["spelling"]: index for index, variant in enumerate(variants) if variant["spelling"]})
+    spelt = {spellings(variant)[0]: index for index, variant in enumerate(variants)}
+    plain_names = {plain(variant["name"]): index for index, variant in enumerate(variants)}
+    plain_spellings = {plain(text): index for text, index in spelt.items()}
     members: dict[int, int] = {}
 
+    def of_text(text: object) -> int | None:
+        """Text is the spelling exactly, or the name in any case."""
+        return spelt.get(text, plain_names.get(plain(text))) if isinstance(text, str) else None
+
+    def of_name(name: object) -> int | None:
+        """The name of a member or a class may also be the spelling in another case."""
+        found = of_text(name)
+        return plain_spellings.get(plain(name)) if found is None and isinstance(name, str) else found
+
     def index_of(value: Any) -> int:
-        if type(value) is str and value in known:
-            return known[value]
+        if type(value) is str and value in spelt:
+            return spelt[value]
         if id(value) in members:
             return members[id(value)]
         is_member = hasattr(type(value), "__members__")
         if is_member:
-            labels = [value.name, value.value]
+            found = [of_name(value.name), of_text(value.value)]
         elif isinstance(value, dict):
-            labels = [*(value if len(value) == 1 else ()), *(value[tag] for tag in TAGS if tag in value)]
+            found = [*map(of_name, value if len(value) == 1 else ()), *(of_text(value.get(tag)) for tag in TAGS)]
         else:
-            labels = [value] if isinstance(value, str) else [type(value).__name__]
-        texts = [text for label in labels if isinstance(label, str) for text in (label, plain(label))]
-        index = next((known[text] for text in texts if text in known), None)
+            found = [of_text(value) if isinstance(value, str) else of_name(type(value).__name__)]
+        index = next((index for index in found if index is not None), None)
         if index is None or (value is None):
             raise unfit(f"a variant of {shape['name']}", value)
         if is_member:  # Members live as long as their class, so the id stays theirs.
@@ -280,7 +302,7 @@ def payload_of(value: Any, names: list[str]) -> list[Any]:
 
 TAGS = ("kind", "type", "tag")
 SCALARS: dict[str, Encoder] = {
-    "unit": lambda _: None,
+    "unit": unit,
     "bool": boolean,
     "int": integer,
     "float": floating,

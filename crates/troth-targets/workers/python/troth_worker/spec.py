@@ -13,8 +13,10 @@ shapes: list[Shape] = []
 
 
 def plain(name: str) -> str:
-    """What a name has in common across snake, camel and Pascal case."""
-    return name.replace("_", "").replace("-", "").lower()
+    """What a name has in common across snake, kebab, camel and Pascal case."""
+    words = name.split("-")
+    # A hyphen that joins no words is a sign, as in "A-".
+    return ("".join(words) if all(words) else name).replace("_", "").lower()
 
 
 def counterpart(wanted: Iterable[str], names: Iterable[Any]) -> str | None:
