@@ -172,6 +172,9 @@ impl<'p> Link<'p> {
             Reply::Refused { raises, message } => self
                 .refusal(machine, function, arguments, raises, message)
                 .unwrap_or_else(|| Answer::Raised(message.into())),
+            Reply::Failed(message) if self.lane.origin == Origin::Emitted && !is_emitted_fault(message) => {
+                Answer::Broke(message.into())
+            }
             Reply::Failed(message) => Answer::Threw(message.into()),
             Reply::OutOfRange(message) => Answer::OutOfRange(message.into()),
             Reply::Unfit(message) => Answer::Broke(format!("its result does not fit the spec: {message}")),
@@ -226,8 +229,10 @@ impl<'p> Link<'p> {
     ) -> Option<Answer> {
         let program = machine.program();
         let (_, error) = outcomes(program, program[function].result)?;
-        let tied = raises.and_then(|index| self.lane.binding(function).raises[index].variant);
-        let tied = tied.or_else(|| named_variant(&program[error], message));
+        let raises = raises.map(|index| &self.lane.binding(function).raises[index]);
+        let named = |text: &str| named_variant(&program[error], text);
+        let tied = raises.and_then(|raises| raises.variant).or_else(|| named(message));
+        let tied = tied.or_else(|| named(&raises?.exception));
         let only = match &program[error] {
             Type::Enum(declared) if declared.variants.len() == 1 => Some(0),
             Type::Unit => Some(0),
@@ -244,14 +249,28 @@ impl<'p> Link<'p> {
     }
 }
 
-/// The variant that a returned error is, where it reads as just that: `"TooFew"`, `Refusal.TOO_FEW` or `too few`.
+/// What an error calls itself before it says more, without its package: `TooFew` for `shop.TooFew: 0.5 seats`.
+fn headword(message: &str) -> &str {
+    let head = message.split([':', '(', '[', '{', '@']).next().unwrap_or_default().trim();
+    let head = head.trim_matches(['"', '\'', '.']);
+    let is_qualified = !head.contains(char::is_whitespace);
+    head.rsplit_once(['.', '$']).filter(|_| is_qualified).map_or(head, |(_, last)| last)
+}
+
+/// The variant that an error is, where it reads as just that: `"TooFew"`, `Refusal.TOO_FEW`, `TooFew(1)` or `too few`.
 fn named_variant(error: &Type, message: &str) -> Option<u32> {
     let Type::Enum(declared) = error else { return None };
     let letters = |text: &str| {
         text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>()
     };
-    let said = letters(message.rsplit('.').next()?.split(':').next()?);
-    declared.variants.iter().position(|variant| letters(&variant.name) == said).map(|index| index as u32)
+    let (whole, said) = (message.trim_matches(['"', '\'']), letters(headword(message)));
+    let spelt = declared.variants.iter().position(|variant| variant.outside_name.as_deref() == Some(whole));
+    spelt.or_else(|| declared.variants.iter().position(|variant| letters(&variant.name) == said)).map(|it| it as u32)
+}
+
+/// Any other exception is a bug in the translation, even where the model faults.
+fn is_emitted_fault(message: &str) -> bool {
+    ["Fault", "BrokenPromise"].contains(&headword(message.trim_start_matches("panic with ")))
 }
 
 fn ask_model(machine: &mut Machine, function: FunctionId, arguments: &[Value]) -> Option<Value> {

@@ -133,7 +133,7 @@ impl<'p> Lane<'p> {
         let bindings =
             functions.iter().enumerate().map(|(place, &id)| (id, (place, self.binding(id).clone()))).collect();
         Lane {
-            settings: Settings { overhears: self.settings.overhears, ..self.project.config.target(self.language) },
+            settings: self.settings.clone(),
             bindings,
             service: self.service.as_ref().map(|_| Service::new(&self.project.config.http)),
             translation: None,

@@ -114,7 +114,8 @@ pub(super) fn value(program: &Program, ty: TypeId, json: &Json) -> Option<Value>
                 [first, second] => Some((value(program, key, first)?, value(program, item, second)?)),
                 _ => None,
             };
-            pairs.iter().map(entry).collect::<Option<Map>>()?.into()
+            let map = pairs.iter().map(entry).collect::<Option<Map>>()?;
+            (map.len() == pairs.len()).then_some(map)?.into()
         }
         (Type::Tuple(types), Json::Array(parts)) => data(0, &mut types.iter().copied(), parts)?,
         (Type::Record(record), Json::Array(parts)) => data(0, &mut record.fields.iter().map(|field| field.ty), parts)?,

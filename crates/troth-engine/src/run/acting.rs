@@ -157,8 +157,10 @@ impl<Case: AsRef<[Value]>> Together<'_, '_, '_, '_, Case> {
             answer.redact(&texts);
         }
         match ending {
-            Ending::Answer(Answer::Value(result) | Answer::Borrowed(result)) => {
-                self.proceed(wait.case, Ok(result), false)
+            Ending::Answer(Answer::Value(result)) => self.proceed(wait.case, Ok(result), false),
+            Ending::Answer(Answer::Borrowed(error)) => {
+                self.tally.borrowed += 1;
+                self.proceed(wait.case, Ok(error), false)
             }
             // Whatever an action throws is its 500.
             Ending::Answer(Answer::Threw(message)) => self.resume(wait, Answer::Raised(message)),

@@ -3,7 +3,7 @@
 use troth_evidence::{Kind, Origin, Status};
 use troth_library::Value;
 use troth_runtime::{Cause, Failure, Fiber, Flavor, LaneId, Machine, Step};
-use troth_sema::program::{ConditionKind, FunctionId};
+use troth_sema::program::{ConditionKind, FunctionId, TypeId};
 
 use super::tally::Tally;
 use super::trial::{Defect, Host, Stop, Trial, is_own_promise};
@@ -74,8 +74,14 @@ fn compare<Case: AsRef<[Value]>>(
     let calls = expectations.iter().map(|(index, _)| cases[*index].as_ref());
     let replies = link.call(trial.function, calls, true).map_err(blocked)?;
     let (ty, within) = (program[trial.function].result, link.lane.binding(trial.function).within);
+    // An error that is only text is for people to read, and no binding could tie it.
+    let has_typed_errors = outcomes(program, ty).is_some_and(|(_, error)| error != TypeId::STRING);
     for ((index, expected), reply) in expectations.into_iter().zip(replies.iter()) {
-        let (actual, has_hung) = match (link.answer(machine, trial.function, cases[index].as_ref(), reply), &expected) {
+        let answer = link.answer(machine, trial.function, cases[index].as_ref(), reply);
+        if has_typed_errors && matches!(answer, Answer::Borrowed(_)) {
+            tally.borrowed += 1;
+        }
+        let (actual, has_hung) = match (answer, &expected) {
             (Answer::Value(actual) | Answer::Borrowed(actual), Ok(expected))
                 if difference(program, ty, expected, &actual, within).is_none() =>
             {
@@ -111,7 +117,7 @@ pub(super) struct Together<'a, 'm, 'p, 'i, Case> {
     pub fibers: &'a mut [Fiber],
     /// Present where there is one case, and it may ask a language model.
     interview: Option<&'a mut Interview<'i>>,
-    tally: &'a mut Tally,
+    pub tally: &'a mut Tally,
     pub waiting: Vec<Wait>,
     /// The earliest so far.
     stop: Option<(usize, Stop)>,

@@ -93,8 +93,9 @@ impl Tally {
         if self.snapped > 0 {
             reasons.push(format!("{} results were only `within` the model's, which stood in for them", self.snapped));
         }
-        if self.borrowed > 0 && !row.kind.is_derived() {
-            reasons.push("which `Err` it is came from the model; to test that, write `raises Error => Variant`".into());
+        if self.borrowed > 0 && (!row.kind.is_derived() || row.kind == Kind::Conformance) {
+            reasons
+                .push("what the `Err` holds came from the model; `raises Error => Variant` tests its variant".into());
         }
         if self.asserted > 0 && self.asserted * 10 < self.held && !row.kind.is_derived() {
             reasons.push(format!("only {} of {} cases reached an assertion that applied", self.asserted, self.held));

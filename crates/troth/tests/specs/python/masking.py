@@ -37,3 +37,29 @@ def tags(n):
 
 def refuse(n):
     raise ValueError
+
+
+class Banned(Exception):
+    pass
+
+
+def swapped(n):
+    raise Banned("No. Ask 0.5 hours later.")
+
+
+@dataclass
+class Err:
+    error: object
+
+
+@dataclass
+class Over:
+    limit: int
+
+
+def returned(n):
+    return Err(Over(1))
+
+
+def by_rate(n):
+    return {0.5: 1, "0.5": 2}
