@@ -96,8 +96,7 @@ impl Client {
         let mut http = reqwest::Client::builder()
             .timeout(Duration::from_secs(settings.seconds.get().into()))
             .redirect(reqwest::redirect::Policy::none());
-        let host = destination.url.host_str().unwrap_or_default();
-        if host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback()) {
+        if crate::is_loopback(destination.url.host_str().unwrap_or_default()) {
             http = http.no_proxy();
         }
         if destination.url.scheme() == "http" {

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value as Json};
 use troth_evidence::json::repeated_key;
+use troth_evidence::store;
 use troth_library::Value;
 use troth_runtime::json::from_text;
 use troth_sema::program::{EnumKind, FunctionId, Program, Type, TypeId};
@@ -47,14 +48,18 @@ impl Dataset {
     /// Every row is checked here, before anything is asked about one.
     pub fn read(path: &Path, body: FunctionId, reader: &mut Reader) -> Result<Dataset, String> {
         let (name, program) = (path.display(), reader.machine.program());
-        let bytes = std::fs::read(path).map_err(|cause| format!("cannot read the dataset `{name}`: {cause}"))?;
+        let text = store::read_text(path).map_err(|cause| format!("cannot read the dataset `{name}`: {cause}"))?;
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let (columns, _) = columns(program, body);
         let ending = path.extension().map(|ending| ending.to_string_lossy().to_lowercase()).unwrap_or_default();
-        let lines = match (decode(&bytes), ending.as_str()) {
-            (Err(line), _) => vec![(line, Err("it is not UTF-8; save the file with that encoding".into()))],
-            (Ok(text), "jsonl" | "ndjson") => json_lines(&text, &columns),
-            (Ok(text), "csv" | "tsv") => separated(&text, program, &columns),
-            _ => return Err(format!("the name of the dataset `{name}` must end in `.jsonl` or `.csv`")),
+        let lines = match ending.as_str() {
+            "jsonl" | "ndjson" => json_lines(&text, &columns),
+            "csv" | "tsv" => separated(&text, program, &columns),
+            _ => {
+                return Err(format!(
+                    "the name of the dataset `{name}` must end in `.jsonl`, `.ndjson`, `.csv` or `.tsv`"
+                ));
+            }
         };
         let (mut rows, mut flaws) = (Vec::new(), Vec::new());
         for (line, json) in lines {
@@ -70,7 +75,14 @@ impl Dataset {
             return Err(format!("the dataset has a bad row on line {first}{others}:{}", listed.collect::<String>()));
         }
         let keys: BTreeSet<_> = rows.iter().filter_map(|row| row.json.as_object()).flat_map(Map::keys).collect();
-        let unread = keys.into_iter().filter(|key| columns.iter().all(|(name, _)| name != key)).cloned().collect();
+        let unread: Vec<_> =
+            keys.iter().filter(|&&key| columns.iter().all(|(name, _)| name != key)).copied().cloned().collect();
+        // Or an optional column with a slip in its title would read as `None` throughout.
+        for (absent, _) in columns.iter().filter(|(name, _)| keys.iter().all(|key| key != name)) {
+            if let Some(near) = troth_syntax::closest(absent, unread.iter().map(String::as_str)) {
+                return Err(format!("the dataset `{name}` has a column `{near}`, and no column `{absent}`"));
+            }
+        }
         Ok(Dataset { rows, unread })
     }
 }
@@ -85,20 +97,6 @@ impl Row {
         };
         reader.require(body, &values, place).map(|()| values)
     }
-}
-
-/// UTF-8, or UTF-16 with its mark, with every kind of line end made `\n`. The error is the line that is neither.
-fn decode(bytes: &[u8]) -> Result<String, u64> {
-    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16(&bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>()).map_err(|_| 1_u64)
-    };
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes)?,
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes)?,
-        _ => String::from_utf8(bytes.into())
-            .map_err(|error| bytes[..error.utf8_error().valid_up_to()].split(|&byte| byte == b'\n').count() as u64)?,
-    };
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// The column that a title or key means, whatever its letter case.
@@ -126,7 +124,7 @@ fn json_lines(text: &str, columns: &[(&str, TypeId)]) -> Vec<Line> {
     lines.map(|(number, line)| (number, row(line.trim()))).collect()
 }
 
-/// Such as `1.200`, which is over a thousand where cells are parted by semicolons.
+/// Such as `1.200`, which is over a thousand where cells are parted by semicolons or tabs.
 fn may_be_thousands(cell: &str) -> bool {
     let digits = cell.trim().trim_start_matches('-').split_once('.');
     digits.is_some_and(|(whole, rest)| whole.len() <= 3 && !whole.starts_with('0') && rest.len() == 3)
@@ -159,7 +157,7 @@ fn separated(text: &str, program: &Program, columns: &[(&str, TypeId)]) -> Vec<L
     let doubtful = titles.iter().enumerate().find_map(|(index, (_, ty))| {
         let is_number = [TypeId::DECIMAL, TypeId::FLOAT].contains(&inside(program, *ty).unwrap_or(*ty));
         let mut pointed = rows.iter().filter_map(|row| Some((row, row.get(index).filter(|it| it.contains('.'))?)));
-        (separator == b';' && is_number && pointed.clone().all(|(_, cell)| may_be_thousands(cell)))
+        (separator != b',' && is_number && pointed.clone().all(|(_, cell)| may_be_thousands(cell)))
             .then(|| pointed.next())?
     });
     if let Some((row, cell)) = doubtful {
@@ -173,10 +171,10 @@ fn separated(text: &str, program: &Program, columns: &[(&str, TypeId)]) -> Vec<L
         return vec![(line_of(header), Err(format!("the header must have one column `{name}`")))];
     }
     let row = |record: &csv::StringRecord| {
-        let is_last = rows.last().is_some_and(|last| std::ptr::eq(last, record));
-        let has_open_quote = |cell: &str| cell.contains('\n') && text[start(record).1..].matches('"').count() % 2 == 1;
-        if is_last && record.iter().next_back().is_some_and(has_open_quote) {
-            return Err("a quote is never closed".into());
+        // The reader forgives a stray quote, and takes the rows that follow for part of its cell.
+        let is_quoted = |cell: &str| text[start(record).1..].contains(&format!("\"{}\"", cell.replace('"', "\"\"")));
+        if record.iter().any(|cell| cell.contains('\n') && !is_quoted(cell)) {
+            return Err("a quote is never closed; double the quotes inside a quoted cell".into());
         }
         if separator == b'\t' && record.iter().any(|cell| cell.contains('\n') && cell.contains('\t')) {
             return Err("a quote runs on into the next rows; double the quotes inside a quoted cell".into());

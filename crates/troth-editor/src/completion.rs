@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value as Json, json};
 use troth_engine::Project;
 use troth_runtime::show::type_name;
-use troth_sema::program::{Function, FunctionKind, Program, Type, TypeId};
+use troth_sema::program::{Function, Program, Type, TypeId};
 use troth_syntax::FileId;
 
 use crate::names::is_in_word;
@@ -49,7 +49,7 @@ impl Offers {
 
     fn add_functions(&mut self, program: &Program, receiver: Option<TypeId>) {
         for function in program.functions.iter().filter(|function| {
-            matches!(function.kind, FunctionKind::Function | FunctionKind::Decision | FunctionKind::Constant)
+            function.kind.is_logic()
                 && (function.public || function.span.file == FileId(0))
                 && receiver
                     .is_none_or(|receiver| function.parameter_locals().next().is_some_and(|it| it.ty == receiver))

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 use troth_evidence::json::Entries;
@@ -10,7 +11,7 @@ use troth_evidence::{Basis, Diagnostic, Origin, Report, Row, Status, Summary, st
 use troth_library::Value;
 use troth_runtime::json::from_json;
 use troth_runtime::{Externals, Fiber, Flavor, LaneId, Machine, Step, show};
-use troth_sema::program::{Check, CheckId, Evaluation, FunctionId, FunctionKind, Language, Program};
+use troth_sema::program::{Check, CheckId, Evaluation, FunctionId, Language, Program};
 use troth_syntax::closest;
 
 use crate::lane::{difference, uncallable};
@@ -51,6 +52,7 @@ impl Results {
                 .with_help(r#"write it like {"python": {"name of a test": "what the call gave"}, "recall": 0.97}"#)
         };
         let (program, mut results) = (&project.program, Results::default());
+        let tests = Tests::of(program);
         for (key, value) in serde_json::from_str::<Entries<&RawValue>>(&text).map_err(misshapen)?.0 {
             if !value.get().starts_with('{') && key.parse::<Language>().is_err() {
                 let value = serde_json::from_str(value.get()).map_err(misshapen)?;
@@ -70,7 +72,7 @@ impl Results {
             }
             let known = results.outputs.entry(key.parse::<Language>().map_err(invalid)?).or_default();
             for (test, output) in entries {
-                if known.insert(find_test(program, &test).map_err(invalid)?, output).is_some() {
+                if known.insert(tests.find(&test).map_err(invalid)?, output).is_some() {
                     return Err(invalid(format!("{key} has two results for `{test}`")));
                 }
             }
@@ -128,14 +130,11 @@ impl Results {
                     }
                     None => continue,
                 }
-                let place = report
-                    .checks
-                    .iter()
-                    .rposition(|other| other.id == row.id)
-                    .map_or(report.checks.len(), |last| last + 1);
-                report.checks.insert(place, row);
+                report.checks.push(row);
             }
         }
+        let places: FxHashMap<_, _> = plan.subjects.iter().map(|subject| subject.id.as_str()).zip(0..).collect();
+        report.checks.sort_by_cached_key(|row| places[row.id.as_str()]);
         for (id, check, evaluation) in declared(plan.program) {
             let Some(metrics) = self.metrics.get(&Some(id)).or(self.metrics.get(&None)) else { continue };
             report
@@ -155,25 +154,35 @@ fn declared(program: &Program) -> impl Iterator<Item = (CheckId, &Check, &Evalua
 }
 
 fn answerable(program: &Program) -> Vec<FunctionId> {
-    let is_written = |id: &FunctionId| matches!(program[*id].kind, FunctionKind::Function | FunctionKind::Decision);
+    let is_written = |id: &FunctionId| program[*id].kind.is_routine();
     program.function_ids().filter(is_written).filter(|&id| uncallable(program, &program[id]).is_none()).collect()
 }
 
-/// By its id, or else by its name.
-fn find_test(program: &Program, key: &str) -> Result<CheckId, String> {
-    let tests = || (0..).map(CheckId).zip(&program.checks).filter(|(_, check)| kind_of(check).is_example());
-    let named: Vec<_> = tests().filter(|(_, check)| check.name == key).collect();
-    match (tests().find(|(_, check)| check.id == key), &named[..]) {
-        (Some((id, _)), _) | (None, &[(id, _)]) => Ok(id),
-        (None, []) => {
-            let near = closest(key, tests().map(|(_, check)| check.name.as_str()));
-            Err(format!(
-                "no test or shadow is called `{key}`{}",
-                near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()
-            ))
+/// The written examples, by their ids and by their names.
+#[derive(Default)]
+struct Tests<'p> {
+    by_id: FxHashMap<&'p str, CheckId>,
+    by_name: BTreeMap<&'p str, Vec<(CheckId, &'p str)>>,
+}
+
+impl<'p> Tests<'p> {
+    fn of(program: &'p Program) -> Tests<'p> {
+        let mut tests = Tests::default();
+        for (id, check) in (0..).map(CheckId).zip(&program.checks).filter(|(_, check)| kind_of(check).is_example()) {
+            tests.by_id.insert(&check.id, id);
+            tests.by_name.entry(&check.name).or_default().push((id, &check.id));
         }
-        (None, [(_, first), ..]) => {
-            Err(format!("more than one test is called `{key}`; give an id, such as `{}`", first.id))
+        tests
+    }
+
+    fn find(&self, key: &str) -> Result<CheckId, String> {
+        match (self.by_id.get(key), self.by_name.get(key).map_or(&[][..], Vec::as_slice)) {
+            (Some(id), _) | (None, [(id, _)]) => Ok(*id),
+            (None, []) => {
+                let near = closest(key, self.by_name.keys().copied()).map(|near| format!("; did you mean `{near}`?"));
+                Err(format!("no test or shadow is called `{key}`{}", near.unwrap_or_default()))
+            }
+            (None, [(_, id), ..]) => Err(format!("more than one test is called `{key}`; give an id, such as `{id}`")),
         }
     }
 }

@@ -33,8 +33,8 @@ mod strength;
 use troth_evidence::Report;
 
 pub use audit::{
-    Approved, Audit, Change, ChangeKind, Gate, Inquiry, Trust, Trusted, Validity, Verified, Witness, approve, diff,
-    verify,
+    Approved, Audit, Base, Change, ChangeKind, Gate, Inquiry, Trust, Trusted, Validity, Verified, Witness, approve,
+    diff, verify,
 };
 pub use emission::{Emission, EmittedFile, GENERATED};
 pub use event::{Event, Observer};
@@ -67,6 +67,7 @@ fn carry_out(plan: &plan::Plan, observer: Observer) -> Report {
     if !plan.options.is_preview {
         changed::Recent::update(plan.project, &report);
     }
+    report.diagnostics.extend(plan.unbound_targets());
     report.specs = plan.project.fingerprints();
     report.notes.extend(plan.lanes.iter().filter_map(lane::Lane::warning));
     report

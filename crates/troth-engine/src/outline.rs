@@ -3,9 +3,7 @@
 use std::fmt::Write;
 use std::mem::discriminant;
 
-use troth_sema::program::{
-    Expr, ExprKind, FunctionId, FunctionKind, Program, Seen, SlotId, SlotKind, StateOp, Type, TypeId,
-};
+use troth_sema::program::{Expr, ExprKind, FunctionId, Program, Seen, SlotId, SlotKind, StateOp, Type, TypeId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Callees {
@@ -55,7 +53,7 @@ impl Writer<'_> {
     fn function(&mut self, id: FunctionId, in_full: bool) {
         let function = &self.program[id];
         self.text += "\nfn ";
-        let is_named = !in_full && matches!(function.kind, FunctionKind::Function | FunctionKind::Decision);
+        let is_named = !in_full && function.kind.is_routine();
         if is_named || function.body.is_none() {
             self.put(function.id.as_ref().unwrap_or(&function.name));
         }

@@ -86,14 +86,10 @@ impl Overview {
         let links = Links::of(&plan, report);
         let requirements = program.requirements.iter().map(|requirement| {
             let subjects = links.subjects_for(&requirement.id);
-            let (mut status, mut basis) = links.status(&subjects);
-            // A run that left some of its checks out has not shown it.
-            if status == Status::Pass && subjects.iter().any(|&subject| links.rows(&[subject]).is_empty()) {
-                (status, basis) = (Status::Unverified, None);
-            }
+            let (status, basis, _) = links.verdict(&subjects, &links.functions_for(&requirement.id));
             Requirement {
                 id: requirement.id.to_string(),
-                strength: format!("{:?}", requirement.strength).to_lowercase(),
+                strength: requirement.strength.word().into(),
                 text: requirement.text.to_string(),
                 status,
                 basis,

@@ -5,7 +5,7 @@ use troth_ai::Tape;
 use troth_evidence::Diagnostic;
 use troth_runtime::json::{from_json, to_json};
 use troth_runtime::{Externals, Fiber, Flavor, Machine, Step, show};
-use troth_sema::program::{FunctionId, FunctionKind, TypeId};
+use troth_sema::program::{FunctionId, TypeId};
 use troth_syntax::closest;
 
 use crate::model::{Heard, Interview};
@@ -82,9 +82,7 @@ fn find(project: &Project, name: &str) -> Result<FunctionId, Diagnostic> {
     let program = &project.program;
     let callable = program.function_ids().filter(|&id| {
         let function = &program[id];
-        matches!(function.kind, FunctionKind::Function | FunctionKind::Decision | FunctionKind::Constant)
-            && function.type_arguments.is_empty()
-            && project.is_chosen(function.span.file)
+        function.kind.is_logic() && function.type_arguments.is_empty() && project.is_chosen(function.span.file)
     });
     let callable: Vec<_> = callable.collect();
     callable.iter().copied().find(|&id| program[id].name == name).ok_or_else(|| {

@@ -43,6 +43,22 @@ impl<'p> Prover<'p> {
         Ok(z3)
     }
 
+    /// How the solver died, hung or talked nonsense in this run, if it did.
+    pub fn breakdown(&self) -> Option<Diagnostic> {
+        let z3 = self.found.get()?.as_ref().ok()?;
+        let error =
+            Diagnostic::error("broken-solver", format!("{}, so some questions went unanswered", z3.breakdown()?));
+        Some(error.with_help(format!("check that {} is a working z3", z3.path().display())))
+    }
+
+    /// Why a solver that was asked for did less than it could have.
+    pub fn shortfall(&self) -> Option<String> {
+        match self.found.get()? {
+            Err(missing @ Missing::NotAt(_)) => Some(missing.to_string()),
+            _ => Some(self.breakdown()?.message),
+        }
+    }
+
     /// Tells the report what its reader should know about the solver.
     pub fn describe(&self, report: &mut Report) {
         if self.options.proves {
@@ -51,10 +67,7 @@ impl<'p> Prover<'p> {
         match self.found.get() {
             Some(Ok(z3)) => {
                 report.add_section("solver", &serde_json::json!({ "queries": z3.queries_sent() }));
-                report.diagnostics.extend(z3.breakdown().map(|how| {
-                    Diagnostic::warning("broken-solver", format!("{how}, so some questions went unanswered"))
-                        .with_help(format!("check that {} is a working z3", z3.path().display()))
-                }));
+                report.diagnostics.extend(self.breakdown().map(|it| Diagnostic { severity: "warning".into(), ..it }));
             }
             Some(Err(missing)) if self.options.proves => {
                 report.notes.push(format!("only small domains were proved: {missing}"));

@@ -55,25 +55,24 @@ impl Audit<'_> {
     pub fn mark_shard(&self, report: &mut Report) -> Result<(), Diagnostic> {
         let (plan, project) = (&self.plan, self.plan.project);
         let Some(Share { shard, checks, answers }) = &plan.share else { return Ok(()) };
-        let code: Vec<_> = self.bound_lanes().flat_map(Lane::files).collect();
-        let sources: Vec<_> = report.specs.keys().chain(&code).map(|name| absolute(&project.root.join(name))).collect();
+        let specs: Vec<_> = report.specs.keys().map(|name| absolute(name.as_ref())).collect();
+        let inputs = self.inputs(&specs, &self.top(), answers.clone())?;
+        let mut code = self.digests(self.bound_lanes().flat_map(Lane::files).collect())?;
+        let sources: Vec<_> = code.keys().map(|name| absolute(&project.root.join(name))).collect();
+        code.extend(self.inputs(&sources, &self.top(), BTreeSet::new())?);
         let ids: Vec<_> = checks.iter().map(Text::as_str).collect();
         let run = [
             ("Troth versions", VERSION.into()),
             ("specs", digest::of_json(&report.specs)),
-            (
-                "settings, lockfiles, datasets, snapshots or fills",
-                digest::of_json(&self.inputs(&sources, &self.top(), answers.clone())?),
-            ),
+            ("settings, lockfiles, datasets, snapshots or fills", digest::of_json(&inputs)),
             ("language models", digest::of_json(&plan.session.settings.model())),
-            ("implementations", digest::of_json(&self.digests(code)?)),
             ("flags", digest::of_json(&format!("{:?}", Options { jobs: None, ..plan.options.clone() }))),
             ("checks", digest::of_json(&ids)),
         ];
         let run: BTreeMap<_, _> = run.into_iter().map(|(what, it)| (what.into(), digest::short(&it).into())).collect();
         let place: FxHashMap<_, _> = ids.iter().copied().zip(0..).collect();
         let places = report.checks.iter().map(|row| place[row.id.as_str()]).collect();
-        report.add_section("shard", &Part { shard: *shard, run, checks: ids.len(), places });
+        report.add_section("shard", &Part { shard: *shard, run, code, checks: ids.len(), places });
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! Reads the JUnit XML that a test runner wrote.
 
-use roxmltree::{Document, Error, Node};
+use roxmltree::{Document, Error, Node, ParsingOptions};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Tests {
@@ -13,7 +13,10 @@ pub struct Tests {
 impl Tests {
     /// Adds the tests of one report. Says whether the text is a JUnit report at all.
     pub fn add(&mut self, xml: &str) -> Result<bool, String> {
-        let document = match Document::parse(xml.trim_start()) {
+        let document = match Document::parse_with_options(
+            xml.trim_start(),
+            ParsingOptions { allow_dtd: true, ..Default::default() },
+        ) {
             Ok(document) => document,
             // One with no element may be a report that was cut off at its start.
             Err(error) if error == Error::NoRootNode || xml.contains("<testsuite") => return Err(error.to_string()),
@@ -32,7 +35,8 @@ impl Tests {
         let suites: Vec<_> = suite.children().filter(is_suite).collect();
         for case in &cases {
             let child = |names: &[&str]| case.children().find(|child| names.contains(&child.tag_name().name()));
-            self.ran += u64::from(child(&["skipped"]).is_none() && case.attribute("status") != Some("notrun"));
+            let is_left_out = matches!(case.attribute("status"), Some("notrun" | "disabled" | "skipped"));
+            self.ran += u64::from(child(&["skipped"]).is_none() && !is_left_out);
             self.failures.extend(child(&["failure", "error"]).map(|failure| {
                 let cause = failure.attribute("message").or(failure.text()).unwrap_or_default();
                 format!("{}: {}", name(case), cause.trim().lines().next().unwrap_or("failed"))
@@ -48,6 +52,17 @@ impl Tests {
             self.failures.push(format!("{}: the suite counts failures", name(&suite)));
         }
     }
+}
+
+/// The report among all else that a command printed.
+pub fn printed(output: &str) -> Option<&str> {
+    let opens_a_line = |&start: &usize| {
+        let before = output[..start].trim_end_matches([' ', '\t', '\u{feff}']);
+        before.is_empty() || before.ends_with(['\n', '>'])
+    };
+    let report = &output[output.match_indices("<testsuite").map(|(start, _)| start).find(opens_a_line)?..];
+    let last = report.rfind("</testsuite").unwrap_or(0);
+    Some(report[last..].find('>').map_or(report, |end| &report[..=last + end]))
 }
 
 fn is_suite(node: &Node) -> bool {

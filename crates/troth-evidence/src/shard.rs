@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::digest::Digests;
 use crate::strength::Mutation;
 use crate::{Diagnostic, Report, Row};
 
@@ -32,6 +33,9 @@ pub struct Part {
     pub shard: Shard,
     /// A digest of each thing that all shards must have in common.
     pub run: BTreeMap<String, String>,
+    /// The code that this shard loaded, which may be more or less than another did.
+    #[serde(default)]
+    pub code: Digests,
     /// How many checks the whole run has.
     pub checks: usize,
     /// For each row, which of those it is of.
@@ -102,6 +106,14 @@ fn whole_set(reports: &[(String, Report)]) -> Result<Vec<Part>, Diagnostic> {
             unlike.map(String::as_str).or((first.shard.count != part.shard.count).then_some("counts of shards"));
         if let Some(what) = unlike {
             return Err(refusal(format!("`{}` and `{name}` are of different runs: their {what} differ", reports[0].0)));
+        }
+        let differs =
+            |earlier: &Part| part.code.iter().any(|(file, now)| earlier.code.get(file).is_some_and(|then| then != now));
+        if let Some(earlier) = parts.iter().position(differs) {
+            let earlier = &reports[earlier].0;
+            return Err(refusal(format!(
+                "`{earlier}` and `{name}` are of different runs: their implementations differ"
+            )));
         }
         if let Some(earlier) = parts.iter().position(|earlier| earlier.shard.index == part.shard.index) {
             return Err(refusal(format!("`{}` and `{name}` are both shard {}", reports[earlier].0, part.shard.index)));

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use tempfile::NamedTempFile;
 
-use crate::{Diagnostic, tool};
+use crate::{Diagnostic, store, tool};
 
 /// Keeps a signature that was made for git or for a login from counting here.
 const NAMESPACE: &str = "troth";
@@ -35,21 +35,25 @@ pub(crate) fn sign(key: &Path, message: &[u8]) -> Result<String, Diagnostic> {
 
 /// `signers` is an allowed-signers file.
 pub(crate) fn check(signature: Option<&str>, message: &[u8], signers: Option<&Path>) -> Result<Signed, Diagnostic> {
-    if let Some(signers) = signers {
-        std::fs::read(signers).map_err(|cause| Diagnostic::unreadable(signers, cause))?;
-    }
+    let read = |path| store::read_text(path).map_err(|cause| Diagnostic::unreadable(path, cause));
+    let signers = signers.map(read).transpose()?;
     let Some(signature) = signature else { return Ok(Signed::No) };
-    let file = NamedTempFile::new().and_then(|mut file| writeln!(file, "{signature}").map(|()| file));
-    let file = file.map_err(|cause| Diagnostic::unwritable(&std::env::temp_dir(), cause))?;
+    let file = scratch(signature)?;
     let run = |command: &mut Command| tool::run(command.arg("-s").arg(file.path()), message);
     if run(&mut ssh_keygen("check-novalidate"))?.is_err() {
         return Ok(Signed::Broken);
     }
     let Some(signers) = signers else { return Ok(Signed::ByStranger) };
-    for principal in run(ssh_keygen("find-principals").arg("-f").arg(signers))?.unwrap_or_default().lines() {
-        if run(ssh_keygen("verify").args(["-I", principal, "-f"]).arg(signers))?.is_ok() {
+    let signers = scratch(&signers)?;
+    for principal in run(ssh_keygen("find-principals").arg("-f").arg(signers.path()))?.unwrap_or_default().lines() {
+        if run(ssh_keygen("verify").args(["-I", principal, "-f"]).arg(signers.path()))?.is_ok() {
             return Ok(Signed::By(principal.into()));
         }
     }
     Ok(Signed::ByStranger)
+}
+
+fn scratch(text: &str) -> Result<NamedTempFile, Diagnostic> {
+    let file = NamedTempFile::new().and_then(|mut file| writeln!(file, "{text}").map(|()| file));
+    file.map_err(|cause| Diagnostic::unwritable(&std::env::temp_dir(), cause))
 }

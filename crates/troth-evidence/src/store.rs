@@ -8,10 +8,20 @@ use serde::Serialize;
 
 use crate::Diagnostic;
 
-/// A text file, without the byte-order mark that some editors add.
+/// A text file in UTF-8, or in UTF-16 with its byte-order mark, and without that mark.
 pub fn read_text(path: &Path) -> io::Result<String> {
-    let text = fs::read_to_string(path)?;
-    Ok(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text))
+    let bytes = fs::read(path)?;
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    if !is_damaged {
+        return Ok(text.into_owned());
+    }
+    let line = text.lines().take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER)).count() + 1;
+    Err(io::Error::new(io::ErrorKind::InvalidData, format!("line {line} is not UTF-8; save it with that encoding")))
+}
+
+/// The same, for what another program wrote, in which one odd byte must not hide the rest.
+pub fn read_lossily(path: &Path) -> io::Result<String> {
+    Ok(encoding_rs::UTF_8.decode(&fs::read(path)?).0.into_owned())
 }
 
 /// Replaces a file whole or not at all, whatever happens meanwhile.

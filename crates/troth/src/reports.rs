@@ -1,10 +1,11 @@
 //! The flags that also give a report in other formats.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use troth_engine::Overview;
+use troth_engine::{Overview, absolute};
 use troth_evidence::{Diagnostic, Exit, Report, store};
 use troth_report::{github, html, junit, markdown, sarif};
 
@@ -51,6 +52,10 @@ impl Reports {
 
     /// The files are removed first and written however `run` ends, so that none is left over from a better run.
     pub fn of(&self, is_strict: bool, run: impl FnOnce() -> Outcome) -> Outcome {
+        let mut paths = BTreeSet::new();
+        if let Some((path, _)) = self.files().find(|(path, _)| !paths.insert(absolute(path))) {
+            return Err(Diagnostic::error("usage", format!("`{}` is named for two reports", path.display())).into());
+        }
         self.files().try_for_each(|(path, format)| store::require_replaceable(path, format.mark, format.name))?;
         self.files().for_each(|(path, _)| _ = std::fs::remove_file(path));
         let mut output: Output = run().unwrap_or_else(|early| early);

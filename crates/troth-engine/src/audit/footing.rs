@@ -41,12 +41,8 @@ pub(crate) const LOCKFILES: [&str; 18] = [
     "Cargo.lock",
 ];
 
-/// The digest of a file as it is now, or of where a link points if that is no file.
-pub(super) fn digest_of(path: &Path) -> Option<String> {
-    contents(path).map(|contents| digest::of_bytes(&contents))
-}
-
-fn contents(path: &Path) -> Option<Vec<u8>> {
+/// A file as it is now, or where a link points if that is no file.
+pub(super) fn contents(path: &Path) -> Option<Vec<u8>> {
     if path.is_file() {
         fs::read(path).ok()
     } else {
@@ -61,17 +57,19 @@ impl Audit<'_> {
         let code: Vec<_> = self.bound_lanes().flat_map(Lane::files).collect();
         let (specs, code) = (self.digests(specs)?, self.digests(code)?);
         let sources: Vec<_> = specs.keys().chain(code.keys()).map(|name| absolute(&project.root.join(name))).collect();
+        let top = self.top();
+        let inputs = self.inputs(&sources, &top, self.plan.all_model_files())?;
         let during_the_run = project.opened..=SystemTime::now();
-        let is_edited = |path: &&PathBuf| {
-            path.metadata().and_then(|file| file.modified()).is_ok_and(|edited| during_the_run.contains(&edited))
+        let is_edited = |name: &&String| {
+            let edited = project.root.join(name).metadata().and_then(|file| file.modified());
+            edited.is_ok_and(|edited| during_the_run.contains(&edited))
         };
-        if let Some(path) = sources.iter().find(is_edited) {
-            let message = format!("`{}` changed while the checks ran", project.name_within(path));
+        // Commands may write in the rest of the tree.
+        if let Some(name) = specs.keys().chain(code.keys()).chain(inputs.keys()).find(is_edited) {
+            let message = format!("`{name}` changed while the checks ran");
             return Err(Diagnostic::error("moving-source", message).with_help("run them again"));
         }
-        let top = self.top();
-        let tree = if self.has_unknown_dependencies() { self.walk(&top, true)? } else { Digests::new() };
-        let inputs = self.inputs(&sources, &top, self.plan.all_model_files())?;
+        let tree = if self.has_unknown_dependencies() { self.tree(&top)? } else { Digests::new() };
         Ok(Freshness { specs, code, inputs, tree, versions: self.versions(), approvals: self.approvals(), environment })
     }
 
@@ -125,6 +123,16 @@ impl Audit<'_> {
             inputs.extend(self.walk(&project.root.join(named), false)?);
         }
         Ok(inputs)
+    }
+
+    /// All that git tracks or would track.
+    fn tree(&self, top: &Path) -> Result<Digests, Diagnostic> {
+        let mut tree = self.walk(top, true)?;
+        let hidden = Git { root: top }.tracked_but_ignored().unwrap_or_default().into_iter().map(|name| top.join(name));
+        for path in hidden.filter(|path| path.exists() && !path.iter().any(|part| part == State::FOLDER)) {
+            tree.extend(self.walk(&path, false)?);
+        }
+        Ok(tree)
     }
 
     /// Every file at or under `start`, less proofs, the ledger, and the state of git and Troth.

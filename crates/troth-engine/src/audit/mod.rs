@@ -18,7 +18,7 @@ pub use approve::{Approved, approve};
 pub use diff::{Change, ChangeKind, diff};
 pub(crate) use diff::{export, open_old};
 pub(crate) use footing::LOCKFILES;
-pub use gate::Gate;
+pub use gate::{Base, Gate};
 pub use trust::{Trust, Trusted, Witness};
 pub use verify::{Inquiry, Validity, Verified, verify};
 
@@ -43,6 +43,11 @@ impl<'p> Audit<'p> {
     pub fn fed(&self, mut report: Report, results: Option<&Results>) -> Report {
         results.inspect(|results| results.grade(&self.plan, &mut report));
         report
+    }
+
+    /// Whether a record of this run would say what the next run finds.
+    pub fn is_repeatable(&self) -> bool {
+        self.plan.prover.breakdown().is_none()
     }
 
     /// The record of a run that was asked for with these paths and flags. Whoever keeps it sets its way to the root.

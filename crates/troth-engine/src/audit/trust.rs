@@ -5,6 +5,7 @@ use troth_evidence::{Basis, Kind, Origin, Report, Row, Status};
 use troth_sema::program::{FunctionId, FunctionKind};
 
 use super::Audit;
+use super::reach::Bearing;
 use crate::plan::label;
 
 #[derive(Debug, Serialize)]
@@ -59,10 +60,7 @@ impl Audit<'_> {
     pub fn trust(&self, report: &Report) -> Trust {
         let (project, program) = (self.plan.project, self.plan.program);
         let by_function = self.rows_by_function(report);
-        let is_listed = |id: &FunctionId| {
-            matches!(program[*id].kind, FunctionKind::Function | FunctionKind::Decision)
-                && project.is_chosen(program[*id].span.file)
-        };
+        let is_listed = |id: &FunctionId| program[*id].kind.is_routine() && project.is_chosen(program[*id].span.file);
         let mut functions: Vec<_> = program.function_ids().filter(is_listed).collect();
         functions.sort_by_key(|&id| program[id].span);
         let functions =
@@ -71,16 +69,18 @@ impl Audit<'_> {
         Trust { functions: functions.collect(), claims: claims.map(claim).collect(), assumptions: self.assumptions() }
     }
 
-    fn function(&self, id: FunctionId, rows: &[Row]) -> Trusted {
+    fn function(&self, id: FunctionId, rows: &[Bearing]) -> Trusted {
         let (sources, function) = (&self.plan.project.sources, &self.plan.program[id]);
         let (file, line) = (sources.name(function.span.file), sources.line(function.span));
         let mut trusted =
             Trusted { name: label(self.plan.program, id, &function.name).into(), file, line, ..Trusted::default() };
-        rows.iter().for_each(|row| trusted.add(row.kind.name(), &row.name, row, (row.status, row.basis)));
+        rows.iter()
+            .for_each(|&Bearing { row, status, basis }| trusted.add(row.kind.name(), &row.name, row, (status, basis)));
         for binding in &function.bindings {
             let (language, reference) = (binding.language.name(), &binding.reference);
-            let is_compared =
-                |row: &Row| (row.kind, row.status) == (Kind::Conformance, Status::Pass) && row.target == language;
+            let is_compared = |it: &Bearing| {
+                (it.row.kind, it.status) == (Kind::Conformance, Status::Pass) && it.row.target == language
+            };
             let like = if rows.iter().any(is_compared) { "matches the model" } else { "is right" };
             trusted.assume(format!("the {language} code at {reference} {like} on inputs that were not tried"));
         }

@@ -9,7 +9,7 @@ use troth_evidence::signature::Signed;
 use troth_evidence::{Diagnostic, Report, Row, Status};
 
 use super::Audit;
-use super::footing::digest_of;
+use super::footing::contents;
 use crate::{Observer, Options, Project};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -58,7 +58,7 @@ impl Verified {
 
 pub fn verify(record: &Record, inquiry: Inquiry, observer: Observer) -> Result<Verified, Vec<Diagnostic>> {
     let (proof, Inquiry { root, options, environment, signers, reruns }) = (&record.proof, inquiry);
-    let edits = proof.freshness.edits(|name| digest_of(&root.join(name)));
+    let edits = proof.freshness.edits(|name| contents(&root.join(name)));
     if !edits.is_empty() {
         return Ok(Verified::stale(proof, edits));
     }
@@ -87,6 +87,9 @@ pub fn verify(record: &Record, inquiry: Inquiry, observer: Observer) -> Result<V
     let stranger = "the record is signed by a key that is not among the allowed signers, so its checks ran again";
     report.notes.extend((signed == Signed::ByStranger).then(|| stranger.into()));
     let reasons = disagreements(&proof.checks, &audit.outcomes(&report));
+    if let Some(error) = audit.plan.prover.breakdown().filter(|_| !reasons.is_empty()) {
+        return Err(error.into());
+    }
     let validity = if reasons.is_empty() { Validity::Valid } else { Validity::Invalid };
     Ok(Verified { validity, reasons, signer: None, report })
 }

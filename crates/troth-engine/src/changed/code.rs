@@ -52,10 +52,7 @@ fn first_used<'c>(project: &Project, lane: &Lane, changed: &[&'c Path]) -> Optio
     let (mut text, mut read, loaded) = (String::new(), 0, used.len());
     while let Some(file) = used.get(read) {
         let source = store::read_text(&project.root.join(file)).unwrap_or_default();
-        // What a loaded file imports at its top has been loaded too.
-        let is_late = |line: &&str| read >= loaded || line.starts_with([' ', '\t']) || line.contains('(');
-        let lines = source.lines().filter(|line| line.contains("import") || line.contains("require")).filter(is_late);
-        let words: BTreeSet<_> = lines
+        let words: BTreeSet<_> = late_imports(&source, read < loaded)
             .flat_map(|line| line.split(|letter: char| !letter.is_alphanumeric() && !"_-".contains(letter)))
             .collect();
         used.extend(others.extract_if(.., |other| words.contains(&*module_name(other))));
@@ -72,7 +69,23 @@ fn first_used<'c>(project: &Project, lane: &Lane, changed: &[&'c Path]) -> Optio
                 .iter()
                 .any(|input| file.starts_with(project.name_within(&project.root.join(input))))
             || text.contains(&*name)
+            || project.root.join(file).is_symlink()
             || is_code(file) && !project.root.join(file).exists()
+    })
+}
+
+/// The lines of the imports that may not have run yet. Those at the top of a file that is loaded have.
+fn late_imports(source: &str, is_loaded: bool) -> impl Iterator<Item = &str> {
+    let (mut open_brackets, mut goes_on) = (0, false);
+    source.lines().filter(move |line| {
+        let is_late = !is_loaded || line.starts_with([' ', '\t']) || line.contains('(');
+        let counts = goes_on || is_late && (line.contains("import") || line.contains("require"));
+        if counts {
+            open_brackets =
+                (open_brackets + line.matches(['(', '{']).count()).saturating_sub(line.matches([')', '}']).count());
+        }
+        goes_on = counts && (open_brackets > 0 || line.ends_with('\\'));
+        counts
     })
 }
 

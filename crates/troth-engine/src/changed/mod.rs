@@ -17,6 +17,7 @@ use troth_syntax::{FileId, SourceFile};
 pub(crate) use recent::Recent;
 
 use crate::audit::{export, open_old};
+use crate::claims::Approvals;
 use crate::lane::Lane;
 use crate::plan::{Plan, Subject};
 use crate::project::{absolute, is_spec};
@@ -61,13 +62,13 @@ impl Audit<'_> {
         for (function, cause) in code::changes(plan, files) {
             causes.entry(function).or_insert(cause);
         }
-        let (recent, old_claims) = (Recent::of(project), old.map(specs::claims).unwrap_or_default());
-        let (claims, related) = (specs::claims(project), related_specs(old, project, files));
+        let (recent, old_headers) = (Recent::of(project), old.map(specs::headers).unwrap_or_default());
+        let (headers, related) = (specs::headers(project), related_specs(old, project, files));
         let reason = |subject: &Subject| {
             let key = (project.spec_name(subject.span.file), subject.id.clone());
             let reached = plan.program.reached_from(subject.function);
             (reached.iter().find_map(|id| causes.get(id).cloned()))
-                .or_else(|| (claims.get(&key) != old_claims.get(&key)).then(|| "it changed".into()))
+                .or_else(|| (headers.get(&key) != old_headers.get(&key)).then(|| "it changed".into()))
                 .or_else(|| files.iter().any(|file| file == Config::FILE).then(|| format!("{} changed", Config::FILE)))
                 .or_else(|| related.get(&subject.span.file).cloned())
                 .or_else(|| model_evidence(plan, subject, files))
@@ -123,10 +124,12 @@ fn related_specs(old: Option<&Project>, project: &Project, files: &[String]) -> 
     specs.filter_map(|(id, file)| Some((id, names(file).find_map(reason)?))).collect()
 }
 
-/// Snapshots, datasets and fills. A fill goes stale by a change that may show in no code.
+/// Snapshots, datasets and fills. Comments and names go into a request, so these go stale by changes that show in no code.
 fn model_evidence(plan: &Plan, subject: &Subject, files: &[String]) -> Option<String> {
     let project = plan.project;
-    let mut own = plan.model_files(subject).into_iter().map(|path| project.name_within(&path));
+    let asks = subject.function.is_some_and(|function| plan.program.asks(function));
+    let specs = asks.then(|| Approvals::contents(project, subject.span.file)).unwrap_or_default().into_keys();
+    let mut own = plan.model_files(subject).into_iter().map(|path| project.name_within(&path)).chain(specs);
     own.find(|name| files.contains(name)).map(|name| format!("`{name}` changed")).or_else(|| {
         let stale = project.slots_reached(subject.function?).find(|slot| slot.staleness.is_some())?;
         Some(format!("`{}` is stale", project.name_within(&stale.path)))

@@ -8,9 +8,9 @@ use crate::Project;
 
 const FILE: &str = "red.json";
 
-/// Ids, by their spec's path from the root. It is only a hint, so one that cannot be read or written is no error.
+/// The targets of each id, by its spec's path from the root. It is only a hint, so one that cannot be read or written is no error.
 #[derive(Clone, Default, PartialEq)]
-pub(crate) struct Recent(BTreeMap<String, BTreeSet<String>>);
+pub(crate) struct Recent(BTreeMap<String, BTreeMap<String, BTreeSet<String>>>);
 
 impl Recent {
     pub fn of(project: &Project) -> Recent {
@@ -19,7 +19,7 @@ impl Recent {
     }
 
     pub fn holds(&self, spec: &str, id: &str) -> bool {
-        self.0.get(spec).is_some_and(|ids| ids.contains(id))
+        self.0.get(spec).is_some_and(|ids| ids.contains_key(id))
     }
 
     pub fn update(project: &Project, report: &Report) {
@@ -27,12 +27,14 @@ impl Recent {
         let mut after = before.clone();
         for rows in report.checks.chunk_by(|a, b| a.file == b.file).filter(|_| !before.0.is_empty()) {
             if let Some(ids) = after.0.get_mut(&project.name_within(rows[0].file.as_ref())) {
-                rows.iter().for_each(|row| _ = ids.remove(&row.id));
+                rows.iter().for_each(|row| _ = ids.get_mut(&row.id).map(|targets| targets.remove(&row.target)));
+                ids.retain(|_, targets| !targets.is_empty());
             }
         }
-        red.for_each(|row| {
-            _ = after.0.entry(project.name_within(row.file.as_ref())).or_default().insert(row.id.clone())
-        });
+        for row in red {
+            let ids = after.0.entry(project.name_within(row.file.as_ref())).or_default();
+            ids.entry(row.id.clone()).or_default().insert(row.target.clone());
+        }
         after.0.retain(|_, ids| !ids.is_empty());
         if after != before
             && let Ok(path) = project.state().prepare(FILE)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use troth_library::Text;
-use troth_sema::program::{Binding, Evidence, FunctionId, FunctionKind};
+use troth_sema::program::{Binding, Check, Evidence, FunctionId, FunctionKind};
 
 use crate::Project;
 use crate::outline::{Callees, outline};
@@ -72,24 +72,19 @@ fn essences(project: &Project) -> Vec<(FunctionId, Key, String)> {
     program.function_ids().filter(|&id| program[id].kind != FunctionKind::Library).filter_map(essence).collect()
 }
 
-/// What each claim, evaluation or check with `replay` is, apart from its body.
-pub(super) fn claims(project: &Project) -> FxHashMap<Key, String> {
+/// What each check is, apart from its body.
+pub(super) fn headers(project: &Project) -> FxHashMap<Key, String> {
     let program = &project.program;
-    let claims = program
-        .checks
-        .iter()
-        .filter(|check| check.kind.is_claim() || check.evaluation.is_some() || check.replay.is_some());
     let clause = |evidence: &Evidence| match evidence {
         Evidence::Test(check) => program[*check].id.to_string(),
         other => format!("{other:?}"),
     };
-    let essence = |claim: &troth_sema::program::Check| {
-        let evidence: Vec<_> = claim.evidence.iter().map(clause).collect();
-        let replay = claim.replay.as_ref().map(|replay| &replay.path);
-        (
-            (project.spec_name(claim.span.file), claim.id.clone()),
-            format!("{:?}", (claim.function.is_some(), evidence, &claim.evaluation, replay)),
-        )
+    let header = |check: &Check| {
+        let evidence: Vec<_> = check.evidence.iter().map(clause).collect();
+        let steps: Vec<_> = check.steps.iter().map(|step| (step.kind, &step.text, step.has_block)).collect();
+        let replay = check.replay.as_ref().map(|replay| &replay.path);
+        let header = (check.kind, check.function.is_some(), evidence, steps, &check.evaluation, replay);
+        ((project.spec_name(check.span.file), check.id.clone()), format!("{header:?}"))
     };
-    claims.map(essence).collect()
+    program.checks.iter().map(header).collect()
 }

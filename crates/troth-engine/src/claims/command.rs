@@ -6,8 +6,8 @@ use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
 use ignore::WalkBuilder;
-use troth_evidence::junit::Tests;
-use troth_evidence::{Basis, Row, Status};
+use troth_evidence::junit::{self, Tests};
+use troth_evidence::{Basis, Row, Status, store};
 use troth_targets::{Ended, Shell};
 
 use crate::Targets;
@@ -15,6 +15,8 @@ use crate::plan::Plan;
 
 /// The shell's exit codes for a program that is not executable, and not found.
 const NOT_STARTED: [i32; 2] = [126, 127];
+/// The file that `TROTH_JUNIT` names.
+const OFFERED: &str = "junit.xml";
 const LINES_SHOWN: usize = 12;
 
 pub(super) fn run(plan: &Plan, folder: &Path, line: &str) -> Row {
@@ -34,7 +36,7 @@ pub(super) fn run(plan: &Plan, folder: &Path, line: &str) -> Row {
 /// With the name and text of each XML file that the command wrote.
 fn execute(root: &Path, folder: &Path, line: &str, limit: Duration) -> io::Result<(Ended, Vec<(String, String)>)> {
     let shell = Shell::new()?;
-    let offered = shell.scratch().join("junit.xml");
+    let offered = shell.scratch().join(OFFERED);
     let words = shlex::split(line).unwrap_or_default();
     let named = words.iter().filter_map(|word| word.rsplit('=').next()).filter(|word| is_xml(word.as_ref()));
     let places: Vec<_> =
@@ -43,7 +45,7 @@ fn execute(root: &Path, folder: &Path, line: &str, limit: Duration) -> io::Resul
     let ended = shell.run(line, folder, [("TROTH_JUNIT", offered.as_os_str())], limit)?;
     let read = |(path, ..): &Stamp| {
         let name = path.file_name().unwrap_or_default().display().to_string();
-        Ok((name, String::from_utf8_lossy(&fs::read(path)?).into_owned()))
+        Ok((name, store::read_lossily(path)?))
     };
     Ok((ended, xml_files(&places).difference(&before).map(read).collect::<io::Result<_>>()?))
 }
@@ -70,11 +72,11 @@ fn xml_files(places: &[PathBuf]) -> BTreeSet<Stamp> {
 }
 
 fn judge(ended: &Ended, reports: &[(String, String)], seconds: u32, row: &mut Row) {
-    let printed = (ended.output.trim_start().starts_with('<') && ended.output.contains("<testsuite"))
-        .then_some(("its output", &ended.output));
+    let printed = junit::printed(&ended.output).map(|xml| ("its output", xml));
     let (mut tests, mut has_report, mut unreadable) = (Tests::default(), false, None);
-    for (name, xml) in reports.iter().map(|(name, xml)| (name.as_str(), xml)).chain(printed) {
+    for (name, xml) in reports.iter().map(|(name, xml)| (name.as_str(), xml.as_str())).chain(printed) {
         match tests.add(xml) {
+            Ok(false) if name == OFFERED => unreadable = Some(format!("{name} is not JUnit XML")),
             Ok(is_report) => has_report |= is_report,
             Err(cause) => unreadable = Some(format!("{name} is not well-formed JUnit XML: {cause}")),
         }

@@ -36,11 +36,14 @@ pub(crate) fn settle(plan: &Plan, rows: Vec<Row>) -> Vec<Row> {
     let settled = |(subject, own): (&crate::plan::Subject, &Vec<Row>)| {
         let claim = &plan.program[subject.written.filter(|_| subject.kind.is_claim())?];
         let body = claim.function.map(|_| Support { kind: "body", name: String::new(), rows: own.clone() });
+        // Nothing shows that a proved check says what a claim's words do.
+        let best = if body.is_some() { Basis::Proved } else { Basis::Tested };
+        let as_evidence = |row: &Row| Row { basis: row.basis.min(Some(best)), ..row.clone() };
         let evidence = claim.evidence.iter().map(|evidence| match evidence {
             Evidence::Test(check) => Support {
                 kind: "test",
                 name: plan.program[*check].name.to_string(),
-                rows: by_subject[places[check]].clone(),
+                rows: by_subject[places[check]].iter().map(as_evidence).collect(),
             },
             Evidence::Command(line) => {
                 let folder = plan.project.folder(claim.span);

@@ -31,13 +31,16 @@ impl<'l> Approvals<'l> {
         approvals
     }
 
-    /// What an approval is of: the spec and all that it imports, whatever their line ends.
+    /// What an approval is of: the spec, all that it imports and their fills in Troth, whatever their line ends.
     pub fn contents(project: &Project, file: FileId) -> Digests {
+        let digest = |text: &str| digest::of_bytes(text.replace("\r\n", "\n").as_bytes());
         let (mut files, mut contents) = (Seen::of([file]), Digests::new());
         while let Some(file) = files.take() {
             files.extend(project.program.modules[file.0 as usize].imports.iter().copied());
-            let text = project.sources[file].text.replace("\r\n", "\n");
-            contents.insert(project.spec_name(file), digest::of_bytes(text.as_bytes()));
+            contents.insert(project.spec_name(file), digest(&project.sources[file].text));
+            let fills = project.slots.iter().filter(|slot| slot.language.is_none() && slot.hole.owner.1.file == file);
+            contents
+                .extend(fills.filter_map(|slot| Some((project.name_within(&slot.path), digest(slot.text.as_ref()?)))));
         }
         contents
     }

@@ -65,6 +65,11 @@ pub fn generate(paths: &[PathBuf], order: &Order, observer: Observer) -> Result<
     let asked = Project::open(paths)?;
     let specs = &asked.with_importers()?;
     let project = &Project::open(specs)?;
+    let sources = project.sources.iter().filter_map(|(_, file)| file.path.clone());
+    let inputs = sources.chain(project.slots.iter().map(|slot| slot.path.clone()));
+    let inputs =
+        inputs.chain(Plan::new(project, &order.options).all_model_files()).chain([project.root.join(Config::FILE)]);
+    let inputs = inputs.map(|path| (std::fs::read(&path).ok(), path)).collect();
     let is_wanted = |slot: &&Slot| {
         let (name, span) = &slot.hole.owner;
         slot.language == order.language
@@ -91,9 +96,6 @@ pub fn generate(paths: &[PathBuf], order: &Order, observer: Observer) -> Result<
         critique: Some(String::new()),
     };
     let efforts = slots.iter().map(effort).collect();
-    let inputs =
-        Plan::new(project, &order.options).all_model_files().into_iter().chain([project.root.join(Config::FILE)]);
-    let inputs = inputs.map(|path| (std::fs::read(&path).ok(), path)).collect();
     let mut workshop = Workshop { project, order, court, efforts, inputs, generation: &mut generation };
     let ending = match workshop.vet() {
         Ok(baseline) => {
@@ -127,7 +129,7 @@ struct Workshop<'w> {
     order: &'w Order,
     court: Court<'w>,
     efforts: Vec<Effort>,
-    /// The settings, datasets and snapshots, as they were at the start.
+    /// The specs, fills, settings, datasets and snapshots, as they were at the start.
     inputs: Vec<(Option<Vec<u8>>, PathBuf)>,
     generation: &'w mut Generation,
 }
@@ -243,8 +245,7 @@ impl<'w> Workshop<'w> {
     }
 
     fn moved_file(&self) -> Option<&Path> {
-        let input = self.inputs.iter().find(|(then, path)| std::fs::read(path).ok() != *then);
-        self.project.moved_file().or(input.map(|(_, path)| path.as_path()))
+        self.inputs.iter().find(|(then, path)| std::fs::read(path).ok() != *then).map(|(_, path)| path.as_path())
     }
 
     fn candidates(&self) -> Vec<(&Path, &str)> {

@@ -53,7 +53,8 @@ impl Court<'_> {
         seed: Option<u64>,
     ) -> Result<Vec<Finding>, Vec<Diagnostic>> {
         let candidates = Candidates { scratch: self.scratch, code: candidates };
-        let project = Project::draft_with(Path::new("."), self.specs, &mut read_spec, Some(&candidates))?.finish()?;
+        let project =
+            Project::draft_with(Path::new("."), self.specs, &[], &mut read_spec, Some(&candidates))?.finish()?;
         let options = Options { seed: seed.or(self.options.seed), proves: seed.is_some(), ..self.options.clone() };
         let mut plan = Plan::new(&project, &options);
         let reach = |job: &crate::plan::Job| -> Vec<usize> {

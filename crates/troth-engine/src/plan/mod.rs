@@ -7,9 +7,9 @@ mod subjects;
 use std::sync::Mutex;
 
 use troth_ai::Session;
-use troth_evidence::{Kind, MODEL, Origin, Row, Status, Usage};
+use troth_evidence::{Diagnostic, Kind, MODEL, Origin, Row, Status, Usage};
 use troth_runtime::{Externals, LaneId, Machine};
-use troth_sema::program::{Check, Evidence, FunctionId, Program};
+use troth_sema::program::{Check, Evidence, FunctionId, Language, Program};
 
 pub(crate) use graph::Graph;
 use graph::Leads;
@@ -198,6 +198,15 @@ impl<'p> Plan<'p> {
             tests.map(move |test| (claim, &program[test]))
         };
         self.subjects.iter().filter_map(|subject| Some(&program[subject.written?])).flat_map(tests).collect()
+    }
+
+    /// The targets that were asked for, but have no bound code and cannot be emitted.
+    pub fn unbound_targets(&self) -> impl Iterator<Item = Diagnostic> {
+        let is_unbound = |language: &Language| {
+            self.options.targets.names(*language) && self.lanes.iter().all(|lane| lane.language != *language)
+        };
+        let unbound = [Language::Command, Language::Http].into_iter().filter(is_unbound);
+        unbound.map(|language| Diagnostic::error("usage", format!("nothing is bound to {}", language.name())))
     }
 
     pub fn machine(&self) -> Machine<'_> {

@@ -74,7 +74,7 @@ fn written((id, check): (CheckId, &Check)) -> Subject {
 
 fn derived(project: &Project, options: &Options, is_implemented: impl Fn(FunctionId) -> bool) -> Vec<Subject> {
     let program = &project.program;
-    let is_declared = |id: &FunctionId| matches!(program[*id].kind, FunctionKind::Function | FunctionKind::Decision);
+    let is_declared = |id: &FunctionId| program[*id].kind.is_routine();
     let label = |id: FunctionId| label(program, id, program[id].id.as_ref().unwrap_or(&program[id].name));
     let mut namesakes: FxHashMap<Text, u32> = FxHashMap::default();
     program.function_ids().filter(is_declared).for_each(|id| *namesakes.entry(label(id)).or_default() += 1);

@@ -280,14 +280,6 @@ impl Project {
         self.slots.iter().filter(move |slot| reached.iter().any(|&id| self.program[id].span == slot.hole.owner.1))
     }
 
-    /// A spec or a fill that is not as it was when the project was opened.
-    pub(crate) fn moved_file(&self) -> Option<&Path> {
-        let specs = self.program.modules.iter().map(|module| &self.sources[module.file]);
-        let specs = specs.filter_map(|spec| Some((spec.path.as_deref()?, Some(&spec.text))));
-        let mut files = specs.chain(self.slots.iter().map(|slot| (slot.path.as_path(), slot.text.as_ref())));
-        files.find(|(path, text)| store::read_text(path).ok().as_ref() != *text).map(|(path, _)| path)
-    }
-
     /// What keeps candidates from the project.
     pub(crate) fn seal(&self) -> Option<Seal> {
         let folder = self.scratch.as_ref()?.join(Candidates::FOLDER);

@@ -1,7 +1,6 @@
 //! The table `[http]` of `troth.toml`.
 
 use std::collections::BTreeMap;
-use std::net::IpAddr;
 use std::num::NonZero;
 
 use serde::de::Error;
@@ -39,12 +38,9 @@ impl Http {
     pub fn address(&self) -> Option<Result<&str, String>> {
         let url = self.url.as_deref()?.trim_end_matches('/');
         let uri = url.parse::<Uri>().ok().filter(|uri| uri.scheme_str() == Some("http") && uri.query().is_none());
-        let is_loopback = |host: &str| {
-            host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
-        };
         Some(match uri.as_ref().and_then(Uri::host) {
             None => Err("`url` under [http] in troth.toml must be like \"http://127.0.0.1:8000\"".into()),
-            Some(host) if is_loopback(host) || self.allow_remote => Ok(url),
+            Some(host) if troth_ai::is_loopback(host) || self.allow_remote => Ok(url),
             Some(host) => Err(format!(
                 "`{host}` is not a loopback address, and these checks reset and change its data; \
                  if that is meant, set `allow_remote = true` under [http] in troth.toml"

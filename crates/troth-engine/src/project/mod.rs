@@ -6,6 +6,7 @@ mod fills;
 mod formats;
 mod http;
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -49,7 +50,20 @@ impl Project {
 
     /// Looks for the project from `start` rather than from the current folder, which `paths` still start from.
     pub(crate) fn open_in(start: &Path, paths: &[PathBuf]) -> Result<Project, Vec<Diagnostic>> {
-        Project::draft(start, paths, &mut read_spec)?.finish()
+        let project = Project::draft(start, paths, &mut read_spec)?.finish()?;
+        let program = &project.program;
+        let has_invariant =
+            program.checks.iter().any(|check| check.function.is_some_and(|id| program.sequence(id).is_some()));
+        if paths.is_empty() || !has_invariant {
+            return Ok(project);
+        }
+        // An invariant is about every action that can reach its state, whichever spec that is in.
+        let loaded: Vec<_> = project.sources.iter().filter_map(|(_, file)| file.path.clone()).collect();
+        let has_actions = |spec: &Path| read_spec(spec).is_ok_and(|text| text.contains("action"));
+        match &project.importers(&loaded, has_actions)?[..] {
+            [] => Ok(project),
+            others => Project::draft_with(start, paths, others, &mut read_spec, None)?.finish(),
+        }
     }
 
     /// Compiles what `read` gives for each file, such as an editor's unsaved text.
@@ -58,12 +72,14 @@ impl Project {
         paths: &[PathBuf],
         read: &mut dyn FnMut(&Path) -> io::Result<String>,
     ) -> Result<Draft, Vec<Diagnostic>> {
-        Project::draft_with(start, paths, read, None)
+        Project::draft_with(start, paths, &[], read, None)
     }
 
+    /// `others` are compiled too, though their own checks are not asked for.
     pub(crate) fn draft_with(
         start: &Path,
         paths: &[PathBuf],
+        others: &[PathBuf],
         read: &mut dyn FnMut(&Path) -> io::Result<String>,
         candidates: Option<&Candidates>,
     ) -> Result<Draft, Vec<Diagnostic>> {
@@ -73,6 +89,7 @@ impl Project {
         let whole = [root.clone()];
         let mut specs = files::specs(if paths.is_empty() { &whole } else { paths }, &mut warnings)?;
         let chosen = specs.len() as u32;
+        specs.extend_from_slice(others);
         let mut compilation = compile(&specs, &root, read);
         // `verify by test` and `covers` may name something in any spec of the project.
         if !paths.is_empty() && looks_further(&compilation) {
@@ -81,7 +98,7 @@ impl Project {
             if wider.program.is_some() || !looks_further(&wider) {
                 compilation = wider;
             } else {
-                specs.truncate(chosen as usize);
+                specs.truncate(chosen as usize + others.len());
             }
         }
         let mut slots = Vec::new();
@@ -97,19 +114,27 @@ impl Project {
 
     /// The specs that were asked for, and then every other one of the project that imports one of them.
     pub(crate) fn with_importers(&self) -> Result<Vec<PathBuf>, Vec<Diagnostic>> {
-        let mut specs: Vec<_> = self.chosen_files().flat_map(|file| self.sources[file].path.clone()).collect();
-        let chosen: Vec<_> = specs.iter().map(|spec| absolute(spec)).collect();
-        for other in files::specs(std::slice::from_ref(&self.root), &mut Vec::new())? {
+        let specs: Vec<_> = self.chosen_files().flat_map(|file| self.sources[file].path.clone()).collect();
+        let importers = self.importers(&specs, |_| true)?;
+        Ok([specs, importers].concat())
+    }
+
+    /// The project's other specs that are `wanted` and import one of `specs`.
+    fn importers(&self, specs: &[PathBuf], wanted: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>, Vec<Diagnostic>> {
+        let specs: BTreeSet<_> = specs.iter().map(|spec| absolute(spec)).collect();
+        let imports = |other: &PathBuf| {
             let mut imports = false;
-            if !chosen.contains(&absolute(&other)) {
-                compile(std::slice::from_ref(&other), &self.root, &mut |path| {
-                    imports |= chosen.contains(&absolute(path));
-                    read_spec(path)
-                });
-            }
-            specs.extend(imports.then_some(other));
-        }
-        Ok(specs)
+            compile(std::slice::from_ref(other), &self.root, &mut |path| {
+                imports |= specs.contains(&absolute(path));
+                read_spec(path)
+            });
+            imports
+        };
+        let all = files::specs(std::slice::from_ref(&self.root), &mut Vec::new())?;
+        Ok(all
+            .into_iter()
+            .filter(|other| !specs.contains(&absolute(other)) && wanted(other) && imports(other))
+            .collect())
     }
 
     /// The root of the project that the current folder is in.

@@ -127,7 +127,7 @@ impl Runner<'_> {
         if let Some(path) = plan.project.dataset(check) {
             let reader = &mut Reader { machine: &mut self.machine, sources: &plan.project.sources };
             let dataset = Dataset::read(&path, function, reader)?;
-            let unread = dataset.unread.join("`, `");
+            let unread = dataset.unread[..dataset.unread.len().min(20)].join("`, `");
             row.notes.extend((!unread.is_empty()).then(|| format!("it does not read `{unread}` in the dataset")));
             return Ok(Inputs::Rows(dataset));
         }

@@ -10,7 +10,8 @@ use troth_library::Value;
 use troth_runtime::{Cause, Entry, Failure, Fiber, Flavor, Frame, Limits, Machine, Step, Tracing};
 use troth_search::{Fuzzer, Worth};
 
-use super::pool::{Runner, lock, on_all_cores, threads};
+use super::lock;
+use super::pool::{Runner, on_all_cores, threads};
 use super::saved::{Saved, arguments_from};
 use super::sweep::Supply;
 use super::trial::{Stop, Trial};
@@ -47,8 +48,7 @@ impl Plan<'_> {
     /// An implementation is given what fuzzing its model finds, so that is done once for all of them.
     fn is_fuzzed(&self, job: &Job) -> bool {
         let subject = &self.subjects[job.subject];
-        let is_first =
-            self.jobs.iter().find(|other| other.subject == job.subject).is_some_and(|first| first.lane == job.lane);
+        let is_first = self.jobs[self.jobs.partition_point(|other| other.subject < job.subject)].lane == job.lane;
         let takes_input = subject.function.is_some_and(|function| !self.program[function].parameters.is_empty());
         is_first && takes_input && job.has_model
     }

@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 
 use troth_evidence::{Basis, Row, Status};
-use troth_library::Value;
-use troth_runtime::{Entry, Machine};
+use troth_library::{Fault, Value};
+use troth_runtime::{Cause, Entry, Failure, Machine, Step};
 use troth_search::Verdict;
 use troth_sema::program::{ExprKind, FunctionId, Rule};
 
 use super::pool::Runner;
 use super::sweep::Supply;
 use super::tally::Tally;
-use crate::admission::{self, Admission, truth};
+use crate::admission::{self, Admission};
 use crate::explain;
 
 const MOST_OVERLAPS: usize = 5;
@@ -23,6 +23,8 @@ struct Survey {
     cases: u64,
     /// Whether some condition faulted, which hides what the later rules would have done.
     has_faulted: bool,
+    /// The first input on which one did, other than by overflow, which any sum of unbounded numbers can.
+    fault: Option<(Vec<Value>, Box<Failure>)>,
     taken: Vec<bool>,
     gap: Option<Vec<Value>>,
     /// By the later rule and the one that was taken in its place.
@@ -30,26 +32,33 @@ struct Survey {
 }
 
 impl Survey {
-    /// The rules whose conditions hold. `None` if one faults before any does.
-    fn met(&self, machine: &mut Machine, arguments: &[Value]) -> Option<Vec<usize>> {
+    /// The rules whose conditions hold. The error is how one failed before any held.
+    fn met(&self, machine: &mut Machine, arguments: &[Value]) -> Result<Vec<usize>, Step> {
         let mut met = Vec::new();
         for (rule, &condition) in self.conditions.iter().enumerate() {
-            match truth(machine, condition, arguments) {
-                None if met.is_empty() => return None,
-                Some(true) => met.push(rule),
+            match machine.evaluate(condition, arguments) {
+                Step::Done(holds) => met.extend((holds.word() != 0).then_some(rule)),
+                failed if met.is_empty() => return Err(failed),
                 _ => {}
             }
         }
-        Some(met)
+        Ok(met)
     }
 
     fn try_input(&mut self, machine: &mut Machine, arguments: &[Value]) {
         self.cases += 1;
-        match self.met(machine, arguments).as_deref() {
-            None => self.has_faulted = true,
-            Some([]) if self.has_default => {}
-            Some([]) => _ = self.gap.get_or_insert_with(|| arguments.into()),
-            Some([first, later @ ..]) => {
+        let met = match self.met(machine, arguments) {
+            Ok(met) => met,
+            Err(Step::Failed(failure)) if is_unanswered(&failure) => {
+                self.fault.get_or_insert_with(|| (arguments.into(), failure));
+                return self.has_faulted = true;
+            }
+            Err(_) => return self.has_faulted = true,
+        };
+        match &met[..] {
+            [] if self.has_default => {}
+            [] => _ = self.gap.get_or_insert_with(|| arguments.into()),
+            [first, later @ ..] => {
                 self.taken[*first] = true;
                 later
                     .iter()
@@ -69,8 +78,8 @@ impl Survey {
         // An enumeration meets the simplest first.
         let Some(supply) = supply.filter(|supply| supply.domain.is_none()) else { return found.into() };
         let mut judge = |machine: &mut Machine, smaller: &[Value]| match (self.met(machine, smaller), rules) {
-            (Some(met), None) if met.is_empty() => Verdict::Fails,
-            (Some(met), Some((later, first))) if met.first() == Some(&first) && met.contains(&later) => Verdict::Fails,
+            (Ok(met), None) if met.is_empty() => Verdict::Fails,
+            (Ok(met), Some((later, first))) if met.first() == Some(&first) && met.contains(&later) => Verdict::Fails,
             _ => Verdict::Passes,
         };
         supply.generator.shrink(machine, found.into(), &mut judge).arguments
@@ -79,6 +88,10 @@ impl Survey {
     fn untaken(&self) -> Vec<usize> {
         (0..self.taken.len()).filter(|&rule| !self.taken[rule]).collect()
     }
+}
+
+fn is_unanswered(failure: &Failure) -> bool {
+    matches!(&failure.cause, Cause::Fault(fault, _) if !matches!(fault, Fault::Overflow | Fault::DecimalOverflow))
 }
 
 /// How much is known beyond what the survey saw.
@@ -111,11 +124,18 @@ impl Runner<'_> {
             conditions,
             cases: 0,
             has_faulted: false,
+            fault: None,
             gap: None,
             overlaps: BTreeMap::new(),
         };
         let supply = Supply::new(&mut self.machine, self.pool.plan, decision).ok();
         let knowledge = self.survey(decision, supply.as_ref(), &mut survey, row);
+        if let Some((input, failure)) = &survey.fault {
+            let plan = self.pool.plan;
+            row.ends(Status::Fail, format!("a condition faults: {}", explain::cause(plan.project, failure)));
+            explain::inputs(plan, decision, input, row);
+            return row.repeat = Some(explain::command(plan, row));
+        }
         let (Knowledge::Whole { dead } | Knowledge::Partial { dead, .. }) = &knowledge;
         let mut simplest = |found: &[Value], rules| survey.simplest(&mut self.machine, supply.as_ref(), found, rules);
         let shown = |arguments: &[Value]| explain::argument_lines(program, decision, arguments).join(", ");
@@ -159,7 +179,7 @@ impl Runner<'_> {
         let mut arguments = Vec::new();
         let mut try_cases = |machine: &mut Machine, survey: &mut Survey, supply: &Supply, count| {
             for case in 0..count {
-                if !survey.has_faulted && supply.input(machine, case, &mut arguments, &mut Tally::default()) {
+                if survey.fault.is_none() && supply.input(machine, case, &mut arguments, &mut Tally::default()) {
                     survey.try_input(machine, &arguments);
                 }
             }
@@ -170,6 +190,9 @@ impl Runner<'_> {
                 row.cases = survey.cases;
                 return Knowledge::Whole { dead: survey.untaken() };
             }
+        }
+        if let Some(supply) = supply.filter(|supply| supply.domain.is_none()) {
+            try_cases(machine, survey, supply, supply.cases);
         }
         let (mut dead, mut why) = (Vec::new(), None);
         if let Some(z3) = plan.prover.z3() {
@@ -188,9 +211,6 @@ impl Runner<'_> {
             if why.is_none() {
                 return Knowledge::Whole { dead };
             }
-        }
-        if let Some(supply) = supply.filter(|supply| supply.domain.is_none()) {
-            try_cases(machine, survey, supply, supply.cases);
         }
         // An input for each rule is a proof that none is dead.
         if survey.has_default && survey.untaken().is_empty() {

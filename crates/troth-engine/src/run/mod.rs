@@ -21,7 +21,8 @@ mod tally;
 mod trial;
 
 pub use pool::with_deep_stack;
-pub(crate) use pool::{all, lock, on_all_cores};
+pub(crate) use pool::{all, on_all_cores};
 pub(crate) use sweep::Supply;
 pub(crate) use tally::{DRAWS_PER_CASE, Tally};
 pub(crate) use trial::Defect;
+pub(crate) use troth_ai::lock;

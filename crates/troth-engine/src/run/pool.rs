@@ -3,13 +3,14 @@
 use std::cell::Cell;
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 use std::{panic, thread};
 
 use troth_evidence::Row;
 use troth_runtime::Machine;
 
+use super::lock;
 use super::sweep::Sweep;
 use super::trial::Host;
 use crate::plan::{Job, Plan};
@@ -67,11 +68,6 @@ pub(super) fn on_threads<Tools, T: Send>(
     });
     results.sort_by_key(|(index, _)| *index);
     results.into_iter().map(|(_, result)| result).collect()
-}
-
-/// A panic has already ended the run, so what it left behind does not matter.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(super) struct Pool<'p> {

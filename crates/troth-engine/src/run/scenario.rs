@@ -4,6 +4,8 @@ use troth_evidence::{Row, Status};
 use troth_sema::program::{Check, Program, ScenarioStep, StepKind};
 use troth_sema::slug;
 
+use super::tally::NO_ASSERTION;
+
 pub(super) fn judge(program: &Program, check: &Check, row: &mut Row) {
     let steps = &check.steps;
     let of_kind = |kind| steps.iter().filter(move |step| step.kind == kind);
@@ -15,10 +17,12 @@ pub(super) fn judge(program: &Program, check: &Check, row: &mut Row) {
         return row
             .ends(Status::Fail, format!("it contradicts itself: \"{}\" is under both `then` and `never`", step.text));
     }
-    if matches!(row.status, Status::Fail | Status::Blocked | Status::NotApplicable) {
+    let mut outcomes = steps.iter().filter(|step| step.kind.is_outcome()).peekable();
+    // With every outcome in words, it is no surprise that its code asserted nothing.
+    let is_only_idle = row.message.as_deref() == Some(NO_ASSERTION) && outcomes.clone().all(|step| !step.has_block);
+    if row.status == Status::NotApplicable || row.status.is_red() && !is_only_idle {
         return;
     }
-    let mut outcomes = steps.iter().filter(|step| step.kind.is_outcome()).peekable();
     if outcomes.peek().is_none() {
         row.ends(Status::Unverified, "it has no `then` and no `never`");
     } else if let Some(step) = outcomes.find(|step| !step.has_block) {

@@ -12,7 +12,8 @@ use troth_runtime::{Held, Machine};
 use troth_search::{Domain, Generator};
 use troth_sema::program::{FunctionId, TypeId};
 
-use super::pool::{Runner, lock};
+use super::lock;
+use super::pool::Runner;
 use super::tally::Tally;
 use super::trial::{Host, Stop, Trial};
 use crate::plan::{Job, Plan};

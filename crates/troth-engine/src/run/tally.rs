@@ -9,6 +9,8 @@ use troth_syntax::{Sources, Span};
 /// With fewer than one case in this many, a run shows nothing.
 pub(crate) const DRAWS_PER_CASE: u64 = 100;
 
+pub(super) const NO_ASSERTION: &str = "it ran no assertion, or only one whose `implies` never applied";
+
 #[derive(Default)]
 pub(crate) struct Tally {
     pub held: u64,
@@ -126,7 +128,7 @@ impl Tally {
         }
         row.notes.extend(reasons);
         if self.asserted == 0 && !row.kind.is_derived() && row.kind != Kind::Fuzz {
-            row.ends(Status::Inconclusive, "it ran no assertion, or only one whose `implies` never applied");
+            row.ends(Status::Inconclusive, NO_ASSERTION);
         } else if !idle_rules.is_empty() && !row.kind.is_example() {
             row.ends(Status::Inconclusive, idle_rules.join("\n"));
         } else if self.called == 0 && row.origin != Origin::Model {

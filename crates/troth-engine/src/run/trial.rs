@@ -3,7 +3,7 @@
 use troth_evidence::{Kind, Status};
 use troth_library::Value;
 use troth_runtime::{Cause, Entry, Failure, Fiber, Flavor, Limits, Machine, Step};
-use troth_sema::program::{ConditionKind, FunctionId};
+use troth_sema::program::{ConditionKind, ExprKind, FunctionId};
 
 use super::tally::Tally;
 use crate::lane::Link;
@@ -20,6 +20,8 @@ pub(super) struct Trial {
     pub entry: Entry,
     /// The same function with no implementation standing in, where the model can run it.
     pub model: Option<Entry>,
+    /// Runs first where probes are watching, since a case that `assume` throws away shows nothing.
+    pub screen: Option<Entry>,
     /// Whether shrinking must keep to the failure that it starts from, since others are reported beside it.
     pub keeps_its_failure: bool,
 }
@@ -56,7 +58,12 @@ impl Trial {
         let flavor = if is_watched { Flavor::default().watched() } else { Flavor::on(job.lane) };
         let entry = entry_for_cases(machine, function, flavor);
         let model = job.has_model.then(|| entry_for_cases(machine, function, Flavor::default()));
-        Trial { job: *job, kind, function, flavor, entry, model, keeps_its_failure: false }
+        let mut assumes = false;
+        if is_watched {
+            plan.program[function].walk(&mut |expr| assumes |= matches!(expr.kind, ExprKind::Assume(_)));
+        }
+        let screen = model.filter(|_| assumes);
+        Trial { job: *job, kind, function, flavor, entry, model, screen, keeps_its_failure: false }
     }
 
     /// The same trial, with assertions that note their operands.
@@ -122,7 +129,10 @@ impl<'p> Host<'p> {
         tally: &mut Tally,
     ) -> Result<(), Stop> {
         let fiber = &mut self.fibers[0];
-        let step = machine.start(fiber, trial.entry, arguments);
+        let step = match trial.screen.map(|screen| machine.start(fiber, screen, arguments)) {
+            Some(Step::Rejected) => Step::Rejected,
+            _ => machine.start(fiber, trial.entry, arguments),
+        };
         trial.judge(step, fiber, tally)
     }
 

@@ -58,10 +58,7 @@ fn count_claims(plan: &Plan, links: &Links, coverage: &mut Coverage) {
 
 fn count_purposes(plan: &Plan, links: &Links, coverage: &mut Coverage) {
     let Plan { project, program, .. } = plan;
-    let holds = |id: &str| {
-        let subjects = links.subjects_for(id);
-        links.status(&subjects).0 == Status::Pass && !links.miss(&subjects, &links.functions_for(id))
-    };
+    let holds = |id: &str| links.verdict(&links.subjects_for(id), &links.functions_for(id)).0 == Status::Pass;
     for requirement in program.requirements.iter().filter(|requirement| project.is_chosen(requirement.span.file)) {
         let (id, gap) =
             (&requirement.id, || plan.gap(format!("{}: {}", requirement.id, requirement.text), requirement.span));

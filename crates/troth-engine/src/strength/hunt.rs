@@ -6,7 +6,7 @@ use troth_evidence::strength::Sample;
 use troth_library::Value;
 use troth_runtime::{Cause, Flavor, Machine, Step, show};
 use troth_search::Verdict;
-use troth_sema::program::{FunctionId, FunctionKind, Program, Type, TypeId};
+use troth_sema::program::{FunctionId, Program, Type, TypeId};
 use troth_solver::{Search, Solver};
 
 use super::play::Player;
@@ -75,7 +75,7 @@ impl Draws<'_> {
 fn is_plain(program: &Program, id: FunctionId) -> bool {
     let function = &program[id];
     let mut types = function.parameter_locals().map(|local| local.ty).chain([function.result]);
-    matches!(function.kind, FunctionKind::Function | FunctionKind::Decision | FunctionKind::Constant)
+    function.kind.is_logic()
         && !program.uses_state(id)
         && !program.asks(id)
         && function.parameters.iter().all(|parameter| !parameter.mutable)

@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard};
 
 use troth_evidence::Kind;
 use troth_runtime::{Machine, Turn, Watchlist};
-use troth_sema::program::{FunctionId, FunctionKind};
+use troth_sema::program::FunctionId;
 
 use super::chart::Chart;
 use super::formula::Way;
@@ -41,8 +41,7 @@ impl<'p> Survey<'p> {
             reached
         });
         functions.retain(|&id| {
-            let is_logic =
-                matches!(program[id].kind, FunctionKind::Function | FunctionKind::Decision | FunctionKind::Constant);
+            let is_logic = program[id].kind.is_logic();
             is_logic && program[id].body.is_some()
         });
         functions.sort_unstable_by_key(|&id| (program[id].span, id));

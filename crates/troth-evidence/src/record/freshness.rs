@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::digest::Digests;
+use crate::digest::{self, Digests};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -31,11 +31,17 @@ impl Freshness {
         [&self.specs, &self.code, &self.inputs, &self.tree].into_iter().flat_map(Digests::clone).collect()
     }
 
-    /// The recorded files that are not as they were. `digest` gives that of a file as it is now.
-    pub fn edits(&self, digest: impl Fn(&str) -> Option<String>) -> Vec<String> {
-        let edit = |(name, then): (String, String)| match digest(&name) {
+    /// The recorded files that are not as they were. `contents` gives a file as it is now.
+    pub fn edits(&self, contents: impl Fn(&str) -> Option<Vec<u8>>) -> Vec<String> {
+        let edit = |(name, then): (String, String)| match contents(&name) {
             None => Some(format!("{name} is gone")),
-            Some(now) => (now != then).then(|| format!("{name} changed")),
+            Some(now) if digest::of_bytes(&now) == then => None,
+            Some(now) if with_either_line_end(&now).iter().any(|text| digest::of_bytes(text.as_bytes()) == then) => {
+                Some(format!(
+                    "{name} changed in its line ends alone; `* text=auto eol=lf` in .gitattributes keeps them"
+                ))
+            }
+            Some(_) => Some(format!("{name} changed")),
         };
         self.files().into_iter().filter_map(edit).collect()
     }
@@ -55,6 +61,11 @@ impl Freshness {
         }
         moved
     }
+}
+
+fn with_either_line_end(contents: &[u8]) -> [String; 2] {
+    let plain = String::from_utf8_lossy(contents).replace("\r\n", "\n");
+    [plain.replace('\n', "\r\n"), plain]
 }
 
 fn differences<'a>(

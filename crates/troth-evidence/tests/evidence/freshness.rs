@@ -12,11 +12,13 @@ fn freshness(changes: Json) -> Freshness {
 
 #[test]
 fn an_edit_to_any_recorded_file_is_named() {
-    let then = freshness(json!({}));
-    assert_eq!(then.edits(|_| Some("1".into())), [""; 0]);
-    for file in ["a.troth", "a.py", "uv.lock", "run.sh"] {
-        assert_eq!(then.edits(|name| Some(if name == file { "2" } else { "1" }.into())), [format!("{file} changed")]);
-        assert_eq!(then.edits(|name| (name != file).then(|| "1".into())), [format!("{file} is gone")]);
+    let files = |name: &str| json!({name: troth_evidence::digest::of_bytes(b"a\n")});
+    let then = freshness(json!({"specs": files("a"), "code": files("b"), "inputs": files("c"), "tree": files("d")}));
+    assert_eq!(then.edits(|_| Some("a\n".into())), [""; 0]);
+    for file in ["a", "b", "c", "d"] {
+        let edits = |now: Option<&str>| then.edits(|name| if name == file { now } else { Some("a\n") }.map(Vec::from));
+        assert_eq!([edits(Some("b\n")), edits(None)], [[format!("{file} changed")], [format!("{file} is gone")]]);
+        assert!(edits(Some("a\r\n"))[0].contains("line ends alone"));
     }
 }
 

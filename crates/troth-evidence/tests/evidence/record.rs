@@ -44,8 +44,12 @@ fn the_id_follows_the_specs_and_the_results_and_the_intent_only_the_specs() {
 
 #[test]
 fn an_outcome_gives_its_row_back() {
-    let outcome = &passing().proof.checks[0];
-    assert_eq!(&Outcome::of(&outcome.row(), "a.troth".into()), outcome);
+    let outcome = json!({
+        "id": "a", "kind": "never", "name": "b", "file": "a.troth", "line": 2, "target": "go", "origin": "bound",
+        "status": "PASS", "basis": "tested", "verification": [{"kind": "body", "status": "PASS"}],
+    });
+    let row = serde_json::from_value::<Outcome>(outcome.clone()).unwrap().row();
+    assert_eq!(json!(Outcome::of(&row, row.file.clone())), outcome);
 }
 
 #[test]

@@ -42,6 +42,15 @@ fn an_error_outweighs_the_rows_and_a_warning_does_not() {
 }
 
 #[test]
+fn a_diagnostic_keeps_all_that_it_is_given() {
+    let found: Vec<_> = Diagnostic::warning("code", "text").in_file("a".as_ref()).with_help("how").into();
+    assert_eq!(
+        json!(found),
+        json!([{"severity": "warning", "code": "code", "message": "text", "file": "a", "help": "how"}])
+    );
+}
+
+#[test]
 fn a_stored_outcome_can_only_make_a_report_worse() {
     let ended = |status, outcome| Report { outcome: Some(outcome), ..report(&[status]) }.exit();
     assert_eq!([ended(Pass, Exit::Red), ended(Fail, Exit::Clean)], [Exit::Red; 2]);

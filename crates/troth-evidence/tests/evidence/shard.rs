@@ -1,6 +1,7 @@
 use serde_json::json;
 use troth_evidence::Status::*;
 use troth_evidence::shard::{self, Shard};
+use troth_evidence::strength::Mutation;
 use troth_evidence::{Diagnostic, Exit, Fuzzing, Report, Row, Usage};
 
 use crate::row;
@@ -10,7 +11,7 @@ fn part(index: u32, rows: &[(usize, Row)]) -> Report {
     let (places, rows): (Vec<_>, _) = rows.iter().cloned().unzip();
     let mut report = Report::new(rows, Vec::new());
     let run = json!({"specs": "1"});
-    report.add_section("shard", &json!({"index": index, "count": 2, "run": run, "checks": 2, "places": places}));
+    report.add_section("shard", &json!({"index": index, "count": 2, "run": run, "code": {"a.py": "1", index.to_string(): "1"}, "checks": 2, "places": places}));
     report
 }
 
@@ -48,6 +49,20 @@ fn rows_come_back_in_order_with_what_the_shards_share() {
 }
 
 #[test]
+fn mutants_come_back_in_the_order_of_their_specs() {
+    let mut parts = halves();
+    for (report, file) in parts.iter_mut().zip(["second", "first"]) {
+        let mutant = json!({
+            "function": "f", "file": file, "line": 1, "column": 1, "original": "", "replacement": "", "status": "killed",
+        });
+        report.specs = [("first".into(), json!("")), ("second".into(), json!(""))].into_iter().collect();
+        report.add_section("mutation", &Mutation::of(vec![serde_json::from_value(mutant).unwrap()]));
+    }
+    let mutation = merge(&parts).unwrap().mutation().unwrap();
+    assert_eq!((mutation.killed, mutation.mutants[0].site.file.as_str()), (2, "first"));
+}
+
+#[test]
 fn anything_but_a_whole_set_is_refused() {
     let [first, second] = halves();
     let edited = |key: &str, value| {
@@ -61,6 +76,7 @@ fn anything_but_a_whole_set_is_refused() {
         (vec![first.clone(), second.clone(), second.clone()], "`y` and `z` are both shard 2"),
         (edited("run", json!({"specs": "2"})), "their specs differ"),
         (edited("run", json!({})), "their specs differ"),
+        (edited("code", json!({"a.py": "2"})), "their implementations differ"),
         (edited("count", json!(3)), "their counts of shards differ"),
         (edited("places", json!([1])), "the shards hold 1 of the run's 2 checks"),
         (edited("places", json!([])), "`y` is not a shard"),

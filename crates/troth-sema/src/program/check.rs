@@ -84,3 +84,13 @@ pub enum Strength {
     Should,
     May,
 }
+
+impl Strength {
+    pub fn word(self) -> &'static str {
+        match self {
+            Strength::Must => "must",
+            Strength::Should => "should",
+            Strength::May => "may",
+        }
+    }
+}

@@ -92,6 +92,18 @@ pub enum FunctionKind {
     Hole,
 }
 
+impl FunctionKind {
+    /// Whether a spec declares it as something to call: a function, an action or a decision.
+    pub fn is_routine(self) -> bool {
+        matches!(self, FunctionKind::Function | FunctionKind::Decision)
+    }
+
+    /// Whether it is a routine or a constant, which together are the model.
+    pub fn is_logic(self) -> bool {
+        self.is_routine() || self == FunctionKind::Constant
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Parameter {
     pub local: LocalId,

@@ -3,19 +3,23 @@
 use super::{ExprKind, FunctionId, Program};
 
 impl Program {
-    /// These functions, all that they may run, and the validators of all that they take.
+    /// These functions, all that they may run, and the validators of all that they take or get from outside.
     pub fn reached_from(&self, functions: impl IntoIterator<Item = FunctionId>) -> Vec<FunctionId> {
         let mut reached = Seen::of(functions);
         let parameters = reached.order.iter().flat_map(|&function| self[function].parameter_locals());
         let mut types = Seen::of(parameters.map(|local| local.ty));
-        while let Some(ty) = types.take() {
-            types.extend(self[ty].contents());
-            reached.extend(self[ty].validators());
+        loop {
+            if let Some(ty) = types.take() {
+                types.extend(self[ty].contents());
+                reached.extend(self[ty].validators());
+            } else if let Some(caller) = reached.take() {
+                let function = &self[caller];
+                types.extend((function.body.is_none() || !function.bindings.is_empty()).then_some(function.result));
+                reached.extend(self.called_by(caller));
+            } else {
+                return reached.order;
+            }
         }
-        while let Some(caller) = reached.take() {
-            reached.extend(self.called_by(caller));
-        }
-        reached.order
     }
 
     /// What `caller` runs directly, validators included.

@@ -2,15 +2,13 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use clap::Args;
-use troth_engine::{Audit, Options, Project};
+use troth_engine::{Audit, Base, Options, Project};
 use troth_evidence::{Exit, Status};
 use troth_report::{audit, terminal};
 
 use super::{Outcome, watched};
 use crate::output::Output;
 use crate::reports::Reports;
-
-const LEAST_CASES: u64 = 1_000;
 
 /// Prove everything afresh, and enforce `[policy]` in troth.toml
 #[derive(Args)]
@@ -38,11 +36,11 @@ impl Gate {
 
     fn rule(&self) -> Outcome {
         let mut project = Project::open(&self.paths)?;
-        // Or a change could get through by asking for fewer cases.
-        project.config.test.cases.take_if(|cases| cases.get() < LEAST_CASES);
+        let base = self.base.as_ref().map(|revision| Base::find(&project, revision)).transpose()?;
+        project.config.harden(base.as_ref());
         let options = Options { proves: true, distrusts_cache: true, jobs: self.jobs, ..Options::default() };
         let audit = Audit::new(&project, &options);
-        let gate = troth_engine::Gate::new(&audit, &self.paths, self.base.as_deref(), self.allowed_signers.as_deref())?;
+        let gate = troth_engine::Gate::new(&audit, &self.paths, base, self.allowed_signers.as_deref());
         let mut report = watched(|observer| audit.run(observer));
         let rulings = gate.rule(&report)?;
         report.add_section("policy", &rulings);

@@ -8,7 +8,7 @@ use troth_evidence::git::Git;
 use troth_evidence::ledger::{Event, Ledger};
 use troth_evidence::record::Record;
 use troth_evidence::{Diagnostic, Exit, Report};
-use troth_report::audit;
+use troth_report::{audit, terminal};
 
 use super::{Outcome, watched};
 use crate::recorded::Recorded;
@@ -59,6 +59,13 @@ impl Prove {
         let report = watched(|observer| audit.run(observer));
         let mut output = self.trusting.add_to(self.showing.output(report, is_json, started), &audit);
         if output.exit == Exit::NothingToCheck {
+            return Ok(output);
+        }
+        if !audit.is_repeatable() {
+            let message = "no record was written, since the solver broke down";
+            output.report.notes.push(message.into());
+            output.text += &terminal::notes(&[message.into()]);
+            output.exit = output.exit.max(if self.out.is_some() { Exit::Invalid } else { Exit::Clean });
             return Ok(output);
         }
         // The results are shown even if the record cannot be kept.

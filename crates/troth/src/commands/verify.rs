@@ -83,9 +83,12 @@ impl Verify {
     fn examine(&self, record: &Record, path: &Path) -> Result<Verified, Vec<Diagnostic>> {
         if let Some(spec) = &self.spec {
             spec.metadata().map_err(|cause| vec![Diagnostic::unreadable(spec, cause)])?;
-            let (within, paths) = (troth_engine::relative(&self.root(record, path), spec), &record.proof.request.paths);
+            let within = troth_engine::relative(&self.root(record, path), spec);
+            let within = within.strip_prefix(".").unwrap_or(&within);
+            let paths = &record.proof.request.paths;
             let is_whole = (paths.is_empty() || paths.iter().any(|path| path == ".")) && !within.starts_with("..");
-            if !is_whole && !paths.iter().any(|path| within.starts_with(path)) {
+            let was_asked_for = is_whole || paths.iter().any(|path| within.starts_with(path));
+            if !was_asked_for || !record.proof.freshness.specs.keys().any(|read| Path::new(read).starts_with(within)) {
                 return Ok(Verified::invalid(format!("it is not a record of `{}`", spec.display())));
             }
         }

@@ -99,3 +99,39 @@ fn it_narrows_mutation_and_coverage() {
     let mutants = run.report["mutation"]["mutants"].as_array().unwrap();
     assert!(!mutants.is_empty() && mutants.iter().all(|mutant| mutant["function"] == "pick"));
 }
+
+#[test]
+fn a_change_that_shows_in_no_body_or_loaded_file_still_selects_its_checks() {
+    let bound = "fn f(n: Int in 0..=9) -> Int { 1 }\nimpl f { python \"lib/a.py:f\" }";
+    let checked = "fn ok(n: Int) -> Bool { n >= 0 }\ntype R { n: Int where ok(it) }\nfn g(n: Int in 0..=9) -> R\nimpl g { python \"lib/a.py:g\" }";
+    let code = "def f(n):\n    from rates import ONE\n    return ONE\ndef g(n): return {'n': n}";
+    let wrapped = "def f(n):\n    from pk import (\n        rates,\n    )\n    return rates.ONE";
+    for (spec, code, change) in [
+        (checked, code, "sed -i 's/>= 0/>= 5/' a.troth"),
+        ("scenario \"s\" {\n  then \"two\"\n}", code, "sed -i 's/.*two.*/&\\n  never \"two\"/' a.troth"),
+        ("fuzz \"p\" (n: Int) { let _ = n }", code, "sed -i s/fuzz/property/ a.troth"),
+        (bound, wrapped, "echo ONE = 2 > real/pk/rates.py"),
+        (bound, code, "ln -sfn other lib"),
+    ] {
+        let folder = Folder::with(&[("a.troth", spec), ("real/a.py", code), ("other/a.py", "def f(n): return 2")]);
+        folder.shell("mkdir real/pk; echo ONE = 1 | tee real/rates.py real/pk/rates.py; ln -s real lib");
+        folder.commit_as("ada");
+        folder.troth("test").exits(0);
+        folder.shell(change);
+        folder.troth("test --changed").exits(1);
+    }
+}
+
+#[test]
+fn a_run_on_other_targets_does_not_forget_a_failure() {
+    let folder = Folder::with(&FILES);
+    folder.write(
+        "cap.troth",
+        "fn top() -> Int { 50 }\nimpl top { python \"top.py:top\" }\ntest \"t\" { assert top() == 50 }",
+    );
+    folder.write("top.py", "def top(): return 51");
+    folder.commit_as("ada");
+    folder.troth("test").exits(1);
+    folder.troth("test --mode semantic").exits(0);
+    folder.troth("test --changed").has(json!({"name": "t", "status": "FAIL"}));
+}

@@ -159,3 +159,16 @@ fn a_pattern_made_of_constants_is_emitted() {
         .exits(0)
         .has(json!({"origin": "emitted", "status": "PASS"}));
 }
+
+#[test]
+fn a_fed_result_must_meet_its_type_its_contract_and_an_assertion() {
+    let spec = "fn f() -> Int in 0..=9 ensures result > 2
+test \"idle\" { let _ = f() }\ntest \"low\" { assert f() < 5 }\ntest \"high\" { assert f() > 5 }
+test \"twice\" { assert f() > 5 }";
+    let results = r#"{"python": {"idle": 3, "low": 1, "high": 10, "twice": [6, 0]}}"#;
+    (Folder::with(&[("a.troth", spec), ("r.json", results)]).troth("test --results r.json").exits(1))
+        .has(json!({"name": "idle", "status": "FAIL", "message": "~no assertion"}))
+        .has(json!({"name": "low", "status": "FAIL", "message": "~ensures"}))
+        .has(json!({"name": "high", "status": "FAIL", "message": "~outside its type"}))
+        .has(json!({"name": "twice", "status": "FAIL", "message": "~more results"}));
+}

@@ -173,3 +173,34 @@ impl fee { python \"a.py:fee\", typescript \"a.ts:fee\" }";
     assert_eq!(gaps("code_branches"), ["a.py:2 `days > 365` is true", "a.ts:5 `return 0;`"]);
     assert!(["SF:a.py\n", "SF:a.ts\n"].iter().all(|file| folder.read("out.info").contains(file)));
 }
+
+#[test]
+fn a_requirement_is_not_met_by_a_check_that_misses_its_code() {
+    let spec = r#"requirement "R-1" must "Fees are charged"
+fn fee() -> Int covers "R-1" { 5 }
+test "elsewhere" covers "R-1" { assert true }"#;
+    let unmet = json!({"status": "UNVERIFIED", "notes": ["~none of its checks reaches"]});
+    Folder::with(&[("a.troth", spec)]).troth("assurance").reports(json!({"requirements": [unmet]}));
+}
+
+#[test]
+fn a_requirement_is_found_however_its_heading_is_written_and_code_that_nothing_runs_does_not_meet_it() {
+    let page = "~~~\n```\n~~~\n### requirement 1: a\n### **REQUIREMENT\t2: b** [MAY]
+**Implementation:** `old.py::charge`\n**Tests:** `a.troth::t`";
+    let folder =
+        Folder::with(&[("a.troth", "test \"t\" { assert true }"), ("old.py", "def charge(): pass"), ("r.md", page)]);
+    let second = json!({"strength": "may", "status": "UNVERIFIED", "notes": ["~no check runs"]});
+    folder.troth("assurance r.md --strict").exits(1).reports(json!({"requirements": [{"id": "r/1"}, second]}));
+}
+
+#[test]
+fn a_rejected_case_shows_no_condition_and_one_about_state_is_no_constant() {
+    let spec = "fn f(n: Int) -> Int { if n > 50 { 1 } else { 0 } }
+property \"p\" (n: Int in 0..=99) { let r = f(n); assume n <= 50; assert r == 0 }
+type S { id: Int }
+store Ss: S by id
+action crowd() -> Int reads Ss { if Ss.all().len() >= 2 { 1 } else { 0 } }
+test \"t\" { assert crowd() == 0 }";
+    let run = Folder::with(&[("a.troth", spec)]).troth("mcdc --strict").exits(1);
+    run.reports(json!({"mcdc": {"shown": 0, "impossible": 0, "total": 2}}));
+}

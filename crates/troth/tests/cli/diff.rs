@@ -129,3 +129,9 @@ fn a_bad_revision_or_no_git_is_an_error() {
         "mkdir sub; cd sub; $TROTH diff HEAD ../offers.troth; [ \"$(git status --porcelain)\" = ' D broken.troth' ]",
     );
 }
+
+#[test]
+fn a_scenario_that_loses_an_outcome_in_words_is_weaker() {
+    let new = "scenario \"s\" {\n  then \"it holds\" { assert true }\n}";
+    diff(&new.replace("\n}", "\n  never \"the bank is called\"\n}"), new, 1, json!([{"change": "weakened"}]));
+}

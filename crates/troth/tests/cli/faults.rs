@@ -1,30 +1,10 @@
-//! Killed runs, full disks, closed pipes, and two runs at once.
+//! Full disks, closed pipes, and two runs at once.
 
 use serde_json::json;
 
 use crate::support::Folder;
 
 const SPEC: &str = "fn twice(n: Int in 0..=99) -> Int { 2*n }\ntest \"four\" { assert twice(2) == 4 }\n";
-
-#[test]
-fn a_killed_run_leaves_no_process_and_no_report() {
-    let spec = format!("{SPEC}impl twice {{ python \"a.py:twice\" }}");
-    let folder = Folder::with(&[("a.troth", &spec), ("a.py", "def twice(n): return 2 * n")]);
-    folder.troth("test --junit out.xml").exits(0);
-    folder.write("a.py", "def twice(n):\n    while True: pass");
-    folder.shell(
-        r#"$TROTH test --junit out.xml & run=$!
-        until children=$(cat /proc/$run/task/*/children) && grep -qs python $(printf '/proc/%s/cmdline ' $children); do
-          test -e /proc/$run; sleep 0.05
-        done
-        kill -9 $run
-        is_alive() { grep -qs '^State:.[^Z]' $(printf '/proc/%s/status ' $children); }
-        for _ in {1..200}; do is_alive && sleep 0.05; done
-        ! is_alive && ! test -e out.xml"#,
-    );
-    folder.write("a.py", "def twice(n): return n + n");
-    folder.troth("test").exits(0);
-}
 
 #[test]
 fn a_full_disk_is_an_error_and_spoils_no_file() {

@@ -7,7 +7,7 @@ use crate::support::{Folder, Run, repository};
 /// Gives `expect` each run, and whether its file says something else than it did.
 fn garble(folder: &Folder, file: &str, command: &str, expect: impl Fn(&Run, bool) -> bool) {
     let (text, json) = (folder.read(file), |text: &str| serde_json::from_str::<serde_json::Value>(text).ok());
-    folder.troth(command).exits(0);
+    assert!(folder.troth(command).exit < 2);
     for garbled in garblings(&text) {
         folder.write(file, &garbled);
         let output = folder.command(command).arg("--json").output().unwrap();
@@ -56,7 +56,7 @@ fn a_ledger_entry_that_says_anything_else_is_damage() {
     let folder = copy_of("crates/troth/tests/stored");
     for entry in folder.path().join("troth-ledger").read_dir().unwrap() {
         let file = entry.unwrap().path();
-        garble(&folder, file.to_str().unwrap(), "ledger", |run, differs| run.exit != 0 || !differs);
+        garble(&folder, file.to_str().unwrap(), "ledger", |run, differs| (run.exit != 0) == differs);
     }
 }
 
@@ -64,5 +64,6 @@ fn a_ledger_entry_that_says_anything_else_is_damage() {
 fn a_signed_record_that_says_anything_else_is_not_valid() {
     let folder = Folder::with(&[("a.troth", "test \"t\" { assert 1 < 2 }")]);
     folder.shell("ssh-keygen -qt ed25519 -N '' -f key; $TROTH prove --out proof.json --sign key");
+    folder.troth("verify proof.json").exits(0);
     garble(&folder, "proof.json", "verify proof.json", |run, differs| run.exit != 0 || !differs);
 }

@@ -157,3 +157,52 @@ fn a_change_cannot_add_its_own_signer() {
     folder.shell("git config user.signingkey keys/dee; $TROTH approve offers.troth --sign");
     folder.troth("gate --base main").exits(0);
 }
+
+#[test]
+fn one_review_or_a_damaged_ledger_approves_no_spec() {
+    let folder = reviewed();
+    folder.write("troth.toml", "[policy]\napproved = true");
+    folder.shell("$TROTH approve rates.troth; $TROTH approve a.troth --review finance");
+    breaches(&folder, "", "approved", "a.troth is not approved");
+    folder.troth("approve a.troth").exits(0);
+    folder.commit_as("ada");
+    folder.troth("gate").exits(0);
+    folder.shell("rm $(grep -l finance troth-ledger/*)");
+    breaches(&folder, "", "approved", "~was removed");
+}
+
+#[test]
+fn an_uncommitted_change_has_an_author_and_a_shallow_clone_has_none() {
+    let folder = governed("independent_approver = true");
+    folder.shell("git config user.email dee@example.com; $TROTH approve offers.troth");
+    folder.troth("gate --base main").exits(0);
+    folder.append("limits.py", "OTHER = 1\n");
+    breaches(&folder, "--base main", "approved", "~dee@example.com> wrote the change");
+    folder.commit_as("dee");
+    folder.shell("git clone -q --depth 1 \"file://$PWD\" shallow; cd shallow; $TROTH gate 2>&1 | grep 'is shallow'");
+}
+
+#[test]
+fn a_review_caps_the_basis_and_a_target_needs_a_binding() {
+    let spec = "fn f(n: Int in 0..=1) -> Int { n }\nimpl f { python \"a.py:f\" }
+guarantee \"g\" (n: Int in 0..=1) verify by review \"legal\" { f(n) == n }";
+    let folder =
+        Folder::with(&[("a.troth", spec), ("a.py", "def f(n): return n"), ("troth.toml", "policy.basis = \"tested\"")]);
+    folder.troth("approve a.troth --by Ada").exits(0);
+    breaches(&folder, "", "basis", "~is only assumed");
+    folder.write("a.troth", "test \"t\" { assert true }");
+    folder.write("troth.toml", "policy.targets = [\"go\"]");
+    breaches(&folder, "", "targets", "no function is bound to go code");
+}
+
+#[test]
+fn a_changed_action_needs_a_check() {
+    let spec =
+        "event Paid { coins: Int }\naction pay(coins: Int in 0..=3) emits Paid { emit Paid { coins: coins + 1 } }\n";
+    let folder = Folder::with(&[("a.troth", spec), ("troth.toml", "[policy]\nchanges_checked = true")]);
+    folder.commit_as("ada");
+    folder.replace("a.troth", "+ 1", "+ 2");
+    breaches(&folder, "--base main", "changes_checked", "~`pay` changed");
+    folder.append("a.troth", "test \"t\" { pay(1); assert emitted(Paid) == [Paid { coins: 3 }] }");
+    folder.troth("gate --base main").exits(0);
+}

@@ -113,3 +113,73 @@ impl f { typescript \"a.ts:f\" }";
     folder.replace("a.ts", "too_few", "Banned");
     folder.troth("test").exits(1);
 }
+
+#[test]
+fn a_change_cannot_blunt_the_solver() {
+    let spec = "type Big = Int in 0..=1_000_000_000\nnever \"needle\" (a: Big, b: Big) { a > b and a < b }";
+    for setting in ["limit = 1", "path = \"nowhere\""] {
+        let folder = committed(&[("a.troth", spec), ("troth.toml", "")]);
+        folder.replace("a.troth", "a > b and a < b", "a * 5 + b * 11 == 4_858_024_694 and a - b == 576_543_214");
+        folder.write("troth.toml", format!("[solver]\n{setting}"));
+        is_breached(&folder, "no_failures");
+    }
+}
+
+#[test]
+fn the_gate_does_not_pass_when_the_solver_dies() {
+    let spec = "never \"needle\" (a: Int in 0..=999_999, b: Int in 0..=999_999) { a * 5 + b * 11 == 4_858_024 }";
+    let folder = Folder::with(&[("a.troth", spec), ("troth.toml", "[solver]\npath = \"z3\"")]);
+    folder.shell("printf '#!/bin/sh\\nkill -9 $$\\n' > z3; chmod +x z3");
+    folder.troth("gate").exits(1);
+}
+
+#[test]
+fn a_change_cannot_hide_a_spec_in_a_project_of_its_own() {
+    let folder =
+        committed(&[("a.troth", "test \"a\" { assert true }"), ("inner/b.troth", "test \"b\" { assert true }")]);
+    folder.replace("inner/b.troth", "true", "false");
+    folder.write("inner/troth.toml", "");
+    is_breached(&folder, "no_failures");
+}
+
+#[test]
+fn a_proof_does_not_check_a_function_on_a_path_that_it_never_takes() {
+    let spec = "fn surcharge(n: Int) -> Int { 5 }
+fn price(n: Int in 0..=9_000_000) -> Int { if n > 2_000_000 { n + surcharge(n) } else { n } }
+guarantee \"small orders\" (n: Int in 0..=1_000_000) { price(n) == n }";
+    let folder = committed(&[("a.troth", spec), ("troth.toml", "policy.changes_checked = true")]);
+    folder.replace("a.troth", "{ 5 }", "{ -500 }");
+    is_breached(&folder, "changes_checked");
+}
+
+#[test]
+fn words_are_not_proved_by_whatever_proof_they_name() {
+    let spec = "property \"p\" (b: Bool) { assert b or not b }\nguarantee \"no money is lost\" verify by test \"p\"";
+    is_breached(&committed(&[("a.troth", spec), ("troth.toml", "policy.basis = 'proved'")]), "basis");
+}
+
+#[test]
+fn an_approval_is_of_the_fills_too() {
+    let spec = "fn f(n: Int in 0..=9) -> Int { @(\"Give it back\") }\ntest \"t\" { assert f(1) == 1 }";
+    let folder = Folder::with(&[("a.troth", spec), ("troth.toml", "policy.approved = true")]);
+    folder
+        .shell(&format!("$TROTH generate --command 'echo n'; $TROTH approve a.troth --by Ann; git init -q; {COMMIT}"));
+    folder.troth("gate --base HEAD").exits(0);
+    folder.shell("sed -i 's/^n$/1/' a.fills/f/f.fill");
+    is_breached(&folder, "approved");
+}
+
+#[test]
+fn no_record_is_made_of_an_input_that_was_saved_during_the_run() {
+    let spec = "guarantee \"g\" verify by command \"sleep 0.05; echo more >> data.txt\"";
+    let folder = Folder::with(&[("a.troth", spec), ("data.txt", ""), ("troth.toml", "evidence.inputs = ['data.txt']")]);
+    folder.troth("prove").exits(2).reports(json!({"diagnostics": [{"code": "moving-source"}]}));
+}
+
+#[test]
+fn options_that_could_do_nothing_are_refused() {
+    let folder = Folder::with(&[("a.troth", "test \"t\" { assert true }"), ("troth.toml", "policy.mutation = 0.9")]);
+    for command in ["test --target http", "test --junit same --sarif ./same", "gate"] {
+        folder.troth(command).exits(2);
+    }
+}

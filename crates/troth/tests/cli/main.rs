@@ -14,6 +14,7 @@ mod frameworks;
 mod fuzz;
 mod garbled;
 mod gate;
+mod kills;
 mod lending;
 mod loopholes;
 mod mutation;

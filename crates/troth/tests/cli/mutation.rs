@@ -146,3 +146,44 @@ test "too few" { given Purses { id: true, coins: 1 }; assert status(spend(true, 
     folder.write("a.troth", spec.to_owned() + &tests.join("\n"));
     folder.troth("test --mutate --strict").exits(0).reports(json!({"mutation": {"survived": 0}}));
 }
+
+#[test]
+fn a_mutant_that_grows_without_end_stops_at_the_memory_limit() {
+    let spec = r#"fn padded() -> Int {
+  var text = "a"
+  var turns = 0
+  while turns < 3 { text = text + text; turns += 1 }
+  text.len()
+}
+test "eight" { assert padded() == 8 }"#;
+    let folder = Folder::with(&[("a.troth", spec), ("troth.toml", "[limits]\nmemory_mb = 1")]);
+    let runaway = json!({"original": "1", "replacement": "0", "status": "timed_out"});
+    folder.troth("test --mutate").exits(0).reports(json!({"mutation": {"mutants": {"any": runaway}}}));
+}
+
+#[test]
+fn mutation_leaves_no_solver_running() {
+    let spec =
+        "fn larger(a: Int, b: Int) -> Int { if a > b { a } else { b } }\ntest \"t\" { assert larger(1, 2) == 2 }";
+    Folder::with(&[("a.troth", spec), ("troth.toml", "[solver]\npath = \"z3\"")]).shell(
+        r#"printf '#!/bin/sh\necho $$ >> "$0.ids"\nexec z3 "$@"\n' > z3; chmod +x z3
+        $TROTH test --mutate; test -s z3.ids
+        for id in $(cat z3.ids); do test ! -e /proc/$id; done"#,
+    );
+}
+
+#[test]
+fn the_gate_finds_no_score_in_nothing_or_in_a_failing_run() {
+    let breach = |why: &str| json!({"policy": {"any": {"rule": "mutation", "breaches": [why]}}});
+    let folder = Folder::with(&[("a.troth", "test \"t\" { assert true }"), ("troth.toml", "[policy]\nmutation = 0")]);
+    folder.troth("gate").exits(1).reports(breach("~nothing to measure"));
+    folder.write("a.troth", GRADE.replace("== \"A\"", "== \"B\""));
+    folder.troth("gate").exits(1).reports(breach("~cannot be measured"));
+    folder.write("a.troth", format!("{GRADE}never \"unchecked\""));
+    folder.write("troth.toml", "[policy]\ncoverage = 100");
+    folder.troth("gate").exits(1).reports(json!({"policy": {"any": {"rule": "coverage", "status": "FAIL"}}}));
+    for least in ["-1", "101", "nan"] {
+        folder.write("troth.toml", format!("[policy]\ncoverage = {least}"));
+        folder.troth("gate").exits(2);
+    }
+}

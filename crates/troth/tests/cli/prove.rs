@@ -160,3 +160,12 @@ fn trust_says_where_each_proof_ends() {
         .reports(json!({"trust": {"functions": {"any": {"name": "offer", "proved": []}}}}));
     assert!(folder.text("trust").contains("no check reaches it"));
 }
+
+#[test]
+fn reports_in_utf_16_are_read() {
+    let line = "iconv -t UTF-16 failed.txt > $TROTH_JUNIT";
+    let spec = format!("guarantee \"g\" verify by command \"{line}\"");
+    let folder = Folder::with(&[("a.troth", &spec), ("failed.txt", "<testsuite tests='1' failures='1'/>")]);
+    folder.shell("($TROTH test --json || true) | iconv -t UTF-16 > report.json");
+    folder.troth("report report.json").exits(1).has(json!({"status": "FAIL"}));
+}

@@ -85,3 +85,17 @@ fn a_large_report_arrives_whole_through_a_slow_pipe() {
     assert_eq!(serde_json::from_slice::<serde_json::Value>(&text).unwrap()["summary"]["tested"], 16_000);
     assert!(folder.text("test").lines().count() < 5);
 }
+
+/// The code waits for the file `seen`, so the run cannot end before its failure has been shown.
+#[test]
+fn a_failure_shows_while_other_checks_still_run() {
+    let spec = "test \"early\" { assert 1 == 2 }
+fn wait(n: Int) -> Int\nimpl wait { python \"a.py:wait\" }
+property \"long\" (n: Int in 0..=99_999) { assert wait(n) == n }";
+    let code = "import os, time\ndef wait(n):\n    os.path.exists('seen') or time.sleep(0.01)\n    return n";
+    Folder::with(&[("a.troth", spec), ("a.py", code)]).shell(
+        "$TROTH test --cases 90000 > /dev/null 2> errors & run=$!
+        until grep -qs 'FAIL.*early' errors; do kill -0 $run; sleep 0.02; done
+        touch seen; ! wait $run",
+    );
+}

@@ -9,7 +9,7 @@ use crate::support::Folder;
 const CHALLENGES: &str = include_str!("../specs/search/challenges.troth");
 
 #[test]
-fn each_shrinking_challenge_has_one_answer_for_nearly_every_seed() {
+fn each_shrinking_challenge_has_one_answer_for_every_seed() {
     let answers = |seed: u64| {
         let run = Folder::with(&[("a.troth", CHALLENGES)]).troth(&format!("test --seed {seed}"));
         run.rows().iter().map(|row| (row["name"].to_string(), row["counterexample"].clone())).collect::<Vec<_>>()
@@ -22,7 +22,7 @@ fn each_shrinking_challenge_has_one_answer_for_nearly_every_seed() {
             misses.entry(name).or_default().push(format!("seed {seed}: {answer}"));
         }
     }
-    assert!(misses.values().all(|seeds| seeds.len() <= 1), "{misses:#?}");
+    assert!(misses.is_empty(), "{misses:#?}");
 }
 
 #[test]
@@ -89,4 +89,12 @@ property "five parts decide" (a: Dotted, b: Dotted) { assert a.split(".").take(5
     (1..=5).for_each(|seed| {
         _ = Folder::with(&[("a.troth", spec)]).troth(&format!("test --seed {seed}")).has(json!({"status": "FAIL"}))
     });
+}
+
+#[test]
+fn one_slow_call_within_the_limit_fails_nothing() {
+    let spec = "fn same(n: Int in 0..=99) -> Int { n }\nimpl same { python \"a.py:same\" }";
+    let code = "import time\ndef same(n):\n    time.sleep(0.5 if n == 50 else 0)\n    return n";
+    let folder = Folder::with(&[("a.troth", spec), ("a.py", code), ("troth.toml", "targets.python.call_seconds = 60")]);
+    folder.troth("test --pattern conformance").exits(0).has(json!({"status": "PASS", "cases": 100}));
 }

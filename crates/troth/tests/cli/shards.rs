@@ -66,3 +66,12 @@ fn each_shard_fuzzes_from_its_own_seed() {
     let runs: u64 = parts.iter().map(|part| part.rows()[0]["fuzzing"]["runs"].as_u64().unwrap()).sum();
     folder.troth("merge 1.json 2.json 3.json").exits(0).reports(json!({"checks": [{"fuzzing": {"runs": runs}}]}));
 }
+
+#[test]
+fn shards_that_loaded_different_files_merge() {
+    let folder = project();
+    folder.write("a.py", "def twice(n):\n    if n == 29:\n        import late\n    return 2 * n");
+    folder.write("late.py", "");
+    (1..=3).for_each(|index| _ = shard(&folder, "test --pattern case", index));
+    folder.troth("merge 1.json 2.json 3.json").exits(0);
+}

@@ -166,3 +166,64 @@ never \"it overflows\" {{ Entries.all().len() > CAPACITY }}"
         Folder::with(&[("a.troth", &spec)]).troth("test").has(json!({"name": "it overflows", "status": "FAIL"}));
     }
 }
+
+#[test]
+fn a_service_that_dies_in_a_request_blocks_one_run() {
+    let folder = notes();
+    folder.replace("server.py", "    notes[id].stage = \"Published\"", "    os.kill(os.getpid(), 9)");
+    let _dying = Server::start(&folder);
+    let blocked = json!({"target": "http", "status": "BLOCKED", "message": "~cannot be reached"});
+    folder.troth("test --pattern announced").exits(1).has(blocked);
+    let example = notes();
+    for file in ["server.py", "troth.toml"] {
+        folder.write(file, example.read(file));
+    }
+    let _sound = Server::start(&folder);
+    folder.troth("test --pattern announced").exits(0).has(json!({"target": "http", "status": "PASS"}));
+}
+
+#[test]
+fn a_service_that_takes_a_wrong_type_or_gives_one_fails() {
+    let takes = "async def write_note(draft: dict, tenant: Annotated[str, Depends(member)]) -> None:
+    try:
+        draft = Draft(**draft)
+    except ValueError:
+        if isinstance(draft['id'], str) and isinstance(draft['text'], str):
+            raise HTTPException(400)
+        return";
+    let head = "async def write_note(draft: Draft, tenant: Annotated[str, Depends(member)]) -> None:";
+    for (old, new, pattern, message) in [
+        (head, takes, "write_note", "~it must answer 400"),
+        ("publish(id: str) -> bool", "publish(id: str) -> int", "announced", "~does not fit"),
+    ] {
+        let folder = notes();
+        folder.replace("server.py", old, new);
+        let _server = Server::start(&folder);
+        (folder.troth(&format!("test --cases 30 --pattern {pattern}")).exits(1))
+            .has(json!({"target": "http", "status": "FAIL", "message": message}));
+    }
+}
+
+#[test]
+fn a_step_in_words_hides_no_failure_that_does_not_repeat() {
+    let spec = r#"fn one() -> Int
+impl one { python "a.py:one" }
+scenario "partly in words" {
+  then "it is one" { assert one() == 1 }
+  then "a receipt is sent"
+}"#;
+    let code =
+        "import os\ndef one():\n    if os.path.exists('seen'): return 1\n    open('seen', 'w').close()\n    return 0";
+    let settings = "[targets.python.sandbox]\nwrite = [\".\"]";
+    let folder = Folder::with(&[("a.troth", spec), ("a.py", code), ("troth.toml", settings)]);
+    folder.troth("test --scenarios").exits(1).has(json!({"status": "INCONCLUSIVE", "message": "~failed once"}));
+}
+
+#[test]
+fn an_invariant_is_not_proved_without_the_actions_of_other_specs() {
+    let folder = Folder::with(&[
+        ("a.troth", "pub event Knocked\naction rest() { }\nnever \"a knock\" { emitted(Knocked).len() > 0 }"),
+        ("b.troth", "use a.{Knocked}\naction knock() emits Knocked { emit Knocked }"),
+    ]);
+    folder.troth("prove a.troth").lacks(json!({"name": "a knock", "basis": "proved"}));
+}

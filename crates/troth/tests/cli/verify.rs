@@ -200,16 +200,106 @@ fn stored_samples_are_still_read() {
     let record = Record::read(&folder.path().join("fee.proof.json")).unwrap().unwrap();
     let signer = troth_evidence::signature::Signed::By("ada@example.com".into());
     assert_eq!(record.signed(Some(&folder.path().join("signers"))).unwrap(), signer);
-    assert!(
-        record
-            .proof
-            .freshness
-            .edits(|name| Some(troth_evidence::digest::of_bytes(folder.read(name).as_bytes())))
-            .is_empty()
-    );
+    assert!(record.proof.freshness.edits(|name| Some(folder.read(name).into())).is_empty());
     folder
         .troth("ledger")
         .exits(0)
         .reports(json!({"ledger": {"entries": {"any": {"event": {"id": record.proof.id}}}}}));
     folder.troth("gate").exits(0).has(json!({"basis": "assumed"}));
+}
+
+#[test]
+fn a_file_that_is_gone_makes_it_stale() {
+    let folder = proved(lending::project(), "");
+    folder.shell("rm scores.py");
+    is_stale(&folder, "scores.py is gone");
+}
+
+#[test]
+fn strict_wants_a_record_of_every_check_with_no_gap() {
+    for (more, flags, exit) in [("", "", 0), ("", "--pattern N-1", 1), ("never \"unchecked\"", "", 1)] {
+        let folder = proved(model_only(more), flags);
+        verdict(&folder, "", "VALID", 0);
+        verdict(&folder, "--strict", "VALID", exit);
+    }
+}
+
+#[test]
+fn a_check_that_is_invented_repeated_or_promoted_is_invalid() {
+    let folder = proved(model_only("test \"t\" { assert true }"), "");
+    let honest = folder.read(RECORD);
+    type Forgery = fn(&mut Proof);
+    let forgeries: [(Forgery, &str); 4] = [
+        (|proof| proof.checks[0].id = "invented".into(), "~there is no"),
+        (|proof| proof.checks.extend_from_within(..1), "~repeated"),
+        (|proof| proof.checks[0].name = "something grander".into(), "~misdescribes"),
+        (|proof| proof.checks.iter_mut().for_each(|check| check.basis = Some(Basis::Proved)), "~gives PASS (tested)"),
+    ];
+    for (forgery, reason) in forgeries {
+        folder.write(RECORD, &honest);
+        forge(&folder, forgery);
+        verdict(&folder, "", "INVALID", 1).reports(json!({"proof": {"reasons": {"any": reason}}}));
+    }
+}
+
+#[test]
+fn neither_verify_nor_the_gate_takes_a_stored_answer() {
+    let folder = proved(model_only(""), "");
+    folder.troth("prove").reports(json!({"solver": {"queries": 0}}));
+    for command in ["verify", "gate"] {
+        assert!(folder.troth(command).exits(0).report["solver"]["queries"].as_u64().unwrap() > 0);
+    }
+}
+
+#[test]
+fn a_signature_spares_no_record_from_going_stale() {
+    let folder = model_only("");
+    folder.make_keys(&["ada"]);
+    folder.write("troth.toml", "[evidence]\nallowed_signers = \"signers\"\n");
+    let folder = proved(folder, "--sign keys/ada");
+    folder.write("uv.lock", "");
+    is_stale(&folder, "uv.lock is new");
+    folder.append("offers.troth", FALSE_CLAIM);
+    is_stale(&folder, "offers.troth changed");
+}
+
+#[test]
+fn a_record_of_the_project_is_not_one_of_a_spec_that_it_left_out() {
+    for spec in ["inner/b.troth", ".hidden/b.troth", "ignored.troth"] {
+        let folder = model_only("");
+        folder.shell("git init -q");
+        folder.write("inner/troth.toml", "");
+        folder.write(".gitignore", "ignored.troth");
+        folder.write(spec, "test \"false\" { assert false }");
+        folder.troth(&format!("prove --out {RECORD}")).exits(0);
+        verdict(&folder, "offers.troth", "VALID", 0);
+        verdict(&folder, spec, "INVALID", 1);
+    }
+}
+
+#[test]
+fn a_tracked_file_counts_though_it_is_ignored() {
+    let folder = model_only("guarantee \"g\" verify by command \"sh build/check.sh\"");
+    folder.write("build/check.sh", "true");
+    folder.commit_as("ada");
+    folder.write(".gitignore", "build\n");
+    let folder = proved(folder, "");
+    folder.write("build/check.sh", "false");
+    is_stale(&folder, "build/check.sh changed");
+}
+
+#[test]
+fn a_solver_that_dies_neither_makes_a_record_nor_condemns_one() {
+    let folder = model_only("guarantee \"g\" (a: Cents, b: Cents) { a < b or b <= a + a }");
+    folder.write("troth.toml", "[solver]\npath = \"z3\"\n");
+    folder
+        .shell(r#"printf '#!/bin/sh\n[ -e dies -a $1 != --version ] && kill -9 $$\nexec z3 "$@"\n' > z3; chmod +x z3"#);
+    let folder = proved(folder, "");
+    let honest = folder.read(RECORD);
+    folder.shell("touch dies; rm -r .troth");
+    folder.troth(&format!("verify {RECORD}")).exits(2).reports(json!({"proof": null}));
+    folder.troth(&format!("prove offers.troth --out {RECORD}")).exits(2);
+    assert_eq!(folder.read(RECORD), honest);
+    folder.shell("rm dies");
+    verdict(&folder, "", "VALID", 0);
 }

@@ -60,6 +60,11 @@ fn a_bad_row_is_named_by_its_line_and_nothing_passes_on_no_rows() {
         ("t.csv", "text,urgent\ndown,true\nup,perhaps".into(), "t.csv:3: `urgent` must be of type `Bool`"),
         ("t.csv", "text,urgent\ndown, now,true".into(), "t.csv:2: it has 3 cells"),
         ("t.csv", "urgent,text\ntrue,\"down\ntrue,up\n".into(), "t.csv:2: a quote is never closed"),
+        (
+            "t.csv",
+            "text,urgent\n\"down,true\nup,true\n15\" wide,true\nup,true".into(),
+            "t.csv:2: a quote is never closed",
+        ),
         ("t.csv", "text,urgency\ndown,true".into(), "one column `urgent`"),
     ] {
         with_dataset(name, contents)
@@ -148,4 +153,31 @@ fn a_row_that_can_be_read_two_ways_is_never_the_kinder_one() {
         let spec = head + " { measure mean = cost.unwrap_or(0) }";
         Folder::with(&[("a.troth", &spec), (name, rows)]).troth("test").has(json!({"status": status, "message": why}));
     }
+}
+
+#[test]
+fn a_bar_is_not_met_by_no_number_or_by_the_few_rows_that_ran() {
+    let spec = r#"const ZERO: Float = 0.0
+fn is_kept(n: Int) -> Bool
+impl is_kept { python "a.py:is_kept" }
+evaluation "not a number" (n: Int) dataset "n.jsonl" require x <= 1 { measure x = ZERO / ZERO }
+evaluation "endless" (n: Int) dataset "n.jsonl" require x >= 1 { measure x = 1.0 / ZERO }
+evaluation "asserted" (n: Int) dataset "n.jsonl" require x == 1 { assert n != 7; measure x = true }
+evaluation "choosy" (n: Int) dataset "n.jsonl" require x == 1 { assume n == 7; measure x = true }
+evaluation "too wide" (n: Int) dataset "n.jsonl" require x == 1 { measure x = is_kept(n) }"#;
+    let rows = format!("{}7\n9007199254740993\n", "0\n".repeat(200));
+    let folder = Folder::with(&[("a.troth", spec), ("n.jsonl", &rows), ("a.py", "def is_kept(n: float): return True")]);
+    (folder.troth("test --evals").lacks(json!({"status": "PASS"})))
+        .has(json!({"name": "asserted", "status": "FAIL", "message": "~line 201"}))
+        .has(json!({"name": "choosy", "status": "INCONCLUSIVE", "message": "~nearly every row"}))
+        .has(json!({"name": "too wide", "status": "INCONCLUSIVE", "message": "~could not be run on every row"}));
+}
+
+#[test]
+fn a_slip_in_the_title_of_an_optional_column_is_not_a_column_of_nothing() {
+    let spec = r#"evaluation "e" (text: String, leaked: Option[String]) dataset "t.csv" require r == 1 { measure r = leaked == None }"#;
+    let folder = Folder::with(&[("a.troth", spec), ("t.csv", "text,source\na,b")]);
+    folder.troth("test").exits(0);
+    folder.replace("t.csv", "source", "leakd");
+    folder.troth("test").exits(1).has(json!({"status": "BLOCKED", "message": "~`leakd`"}));
 }

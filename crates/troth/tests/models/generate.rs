@@ -222,3 +222,13 @@ fn a_command_can_change_no_setting_and_is_held_to_no_budget() {
     folder.troth("generate --budget 1").exits(2);
     folder.troth("generate").exits(1).reports(json!({"fills": [{"message": "~troth.toml` changed"}]}));
 }
+
+#[test]
+fn a_server_that_dies_between_attempts_leaves_no_fill() {
+    let folder = Folder::with(&[("a.troth", NET), ("troth.toml", "[model]\nretries = 0")]);
+    let dying =
+        Server::with(|number, _| if number == 0 { completion("0") } else { std::panic::resume_unwind(Box::new(())) });
+    dying.troth(&folder, "generate").exits(1);
+    folder.shell("test ! -e a.fills");
+    Server::replying(&[RIGHT]).troth(&folder, "generate").exits(0);
+}

@@ -256,3 +256,49 @@ fn checks_of_one_name_cannot_share_a_file() {
     run.has(json!({"status": "BLOCKED", "message": "~rename one"})).lacks(json!({"status": "PASS"}));
     assert!(server.seen().is_empty());
 }
+
+/// It answers once, and from then on closes each connection with no reply.
+fn dying() -> Server {
+    Server::with(|number, _| if number == 0 { completion(YES) } else { std::panic::resume_unwind(Box::new(())) })
+}
+
+#[test]
+fn a_server_that_dies_blocks_one_run_and_loses_no_reply() {
+    let spec = "test \"three\" { for n in 0..3 { assert judge(n, \"is a number\") } }";
+    let folder = Folder::with(&[("a.troth", spec), ("troth.toml", "[model]\nretries = 0")]);
+    let blocked = json!({"status": "BLOCKED", "message": "~cannot be reached"});
+    dying().troth(&folder, "test --update-snapshots").exits(1).has(blocked.clone());
+    folder.troth("test").exits(1).lacks(json!({"status": "PASS"}));
+    (Server::replying(&[YES]).troth(&folder, "test --record-missing").exits(0))
+        .reports(json!({"usage": {"calls": 3, "replayed": 1}}));
+    dying().troth(&folder, "test --update-snapshots").exits(1).has(blocked);
+    folder.troth("test").exits(0).reports(json!({"usage": {"replayed": 3}}));
+}
+
+#[test]
+fn a_recording_that_is_killed_goes_on_where_it_stopped() {
+    let spec = "test \"long\" { for n in 0..200 { assert judge(n, \"is a number\") } }";
+    let slow = Server::with(|_, _| {
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        completion(YES)
+    });
+    let folder = Folder::with(&[("a.troth", spec)]);
+    let url = &slow.url;
+    folder.shell(&format!(
+        "TROTH_MODEL=openai/scripted TROTH_BASE_URL={url} TROTH_API_KEY=none $TROTH test --record-missing & run=$!
+        until test -e a.snapshots.json; do kill -0 $run; sleep 0.02; done; kill -9 $run; ! wait $run"
+    ));
+    let quick = Server::replying(&[YES]);
+    quick.troth(&folder, "test --record-missing").exits(0);
+    assert!(quick.seen().len() < 200);
+    folder.troth("test").exits(0).reports(json!({"usage": {"replayed": 200}}));
+}
+
+#[test]
+fn a_step_in_words_hides_no_stale_snapshot() {
+    let spec =
+        "scenario \"s\" {\n  then \"it is odd\" { assert judge(1, \"is odd\") }\n  then \"a receipt is sent\"\n}";
+    let (folder, _server) = recorded(spec, &[YES]);
+    folder.replace("a.troth", "judge(1", "judge(2");
+    folder.troth("test").exits(1).has(json!({"status": "STALE"}));
+}

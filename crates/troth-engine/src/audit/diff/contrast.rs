@@ -1,7 +1,7 @@
 //! What became of one item.
 
 use troth_ai::metric::meets;
-use troth_sema::program::{Bar, Binding, Check, Evaluation, Evidence, Raises};
+use troth_sema::program::{Bar, Binding, Check, Evaluation, Evidence, Raises, ScenarioStep};
 use troth_solver::{Implication, Z3};
 
 use super::items::{Content, Item};
@@ -25,7 +25,11 @@ pub(super) fn contrast<'p>(old: &Item<'p>, new: &Item<'p>, z3: Option<&Z3>) -> V
                 (None, None) => is_reworded.then(reworded),
             };
             let bars = before.evaluation.as_ref().map(|was| bars(was, after.evaluation.as_deref())).unwrap_or_default();
-            body.into_iter().chain(bars).chain(lost_evidence((old.project, before), (new.project, after))).collect()
+            body.into_iter()
+                .chain(bars)
+                .chain(lost_outcomes(before, after))
+                .chain(lost_evidence((old.project, before), (new.project, after)))
+                .collect()
         }
         _ => is_reworded.then(reworded).into_iter().collect(),
     }
@@ -128,6 +132,15 @@ fn bars<'p>(was: &Evaluation, is: Option<&Evaluation>) -> Vec<Finding<'p>> {
         .chain(added.map(|bar| Finding::new(ChangeKind::Strengthened, format!("it now requires {}", text(bar)))))
         .chain(moved.map(|name| Finding::new(ChangeKind::Unknown, format!("its dataset was `{name}`"))))
         .collect()
+}
+
+/// Those of a scenario that were in words, which show in no comparison of code.
+fn lost_outcomes<'p>(old: &Check, new: &Check) -> impl Iterator<Item = Finding<'p>> {
+    let is_kept = |was: &ScenarioStep| new.steps.iter().any(|is| (is.kind, &is.text) == (was.kind, &was.text));
+    let lost = old.steps.iter().filter(move |step| step.kind.is_outcome() && !step.has_block && !is_kept(step));
+    lost.map(|step| {
+        Finding::new(ChangeKind::Weakened, format!("it no longer has {} \"{}\"", step.kind.word(), step.text))
+    })
 }
 
 fn lost_evidence<'p>(old: (&Project, &Check), new: (&Project, &Check)) -> Vec<Finding<'p>> {

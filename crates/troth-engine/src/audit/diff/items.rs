@@ -1,7 +1,7 @@
 //! The items of a version, and which of one version is which of the other.
 
 use rustc_hash::FxHashMap;
-use troth_sema::program::{Check, FunctionId, FunctionKind, Strength};
+use troth_sema::program::{Check, FunctionId, FunctionKind};
 use troth_syntax::Span;
 
 use crate::Project;
@@ -80,12 +80,7 @@ pub(super) fn of(project: &Project) -> Vec<Item<'_>> {
         .map(|check| item(&check.id, kind_of(check).name(), &check.name, check.span, Content::Check(check)));
     let goals = program.goals.iter().map(|goal| item(&goal.id, "goal", &goal.text, goal.span, Content::Words));
     let requirements = program.requirements.iter().map(|requirement| {
-        let kind = match requirement.strength {
-            Strength::Must => "must",
-            Strength::Should => "should",
-            Strength::May => "may",
-        };
-        item(&requirement.id, kind, &requirement.text, requirement.span, Content::Words)
+        item(&requirement.id, requirement.strength.word(), &requirement.text, requirement.span, Content::Words)
     });
     let mut items: Vec<_> = functions.chain(checks).chain(goals).chain(requirements).collect();
     items.sort_by_key(|item| item.span);

@@ -1,21 +1,26 @@
 //! Holds a run to `[policy]`. To add a rule, give `Policy` its key and `RULES` its line.
 
 mod approval;
+mod base;
 mod scores;
 
 use std::cell::{LazyCell, OnceCell};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use troth_evidence::git::{Export, Git};
+use troth_evidence::git::Git;
 use troth_evidence::policy::{Policy, Ruling};
-use troth_evidence::{Basis, Diagnostic, Kind, MODEL, Origin, Report, Row, Status};
-use troth_sema::program::{FunctionId, FunctionKind};
+use troth_evidence::{Diagnostic, Kind, MODEL, Origin, Report, Row, Status};
+use troth_sema::program::FunctionId;
+
+pub use base::Base;
 
 use super::Audit;
 use super::diff::{self, ChangeKind};
+use super::reach::Bearing;
+use crate::Language;
 use crate::plan::Plan;
-use crate::project::is_spec;
-use crate::{Config, Language};
+use crate::project::{absolute, is_spec};
 
 /// Each way in which the project breaks a rule.
 type Breaches = Result<Vec<String>, Diagnostic>;
@@ -52,31 +57,10 @@ pub struct Gate<'a> {
     changed: OnceCell<Vec<FunctionId>>,
 }
 
-/// The commit that the change starts from.
-struct Base {
-    commit: String,
-    export: Export,
-    config: Config,
-}
-
 impl<'a> Gate<'a> {
     /// `paths` are those that the project was opened with. With no `base`, everything counts as changed.
-    pub fn new(
-        audit: &'a Audit<'a>,
-        paths: &'a [PathBuf],
-        base: Option<&str>,
-        signers: Option<&'a Path>,
-    ) -> Result<Gate<'a>, Diagnostic> {
-        let project = audit.plan.project;
-        let find = |revision: &str| {
-            let commit = Git { root: &project.root }.fork_point(revision)?;
-            let export = diff::export(project, &commit)?;
-            let file = export.root.join(Config::FILE);
-            let in_base = |error| Diagnostic { file: Some(format!("{revision}:{}", Config::FILE)), ..error };
-            let config = if file.exists() { Config::read(&file).map_err(in_base)? } else { Config::default() };
-            Ok::<_, Diagnostic>(Base { commit, export, config })
-        };
-        Ok(Gate { audit, paths, base: base.map(find).transpose()?, signers, changed: OnceCell::new() })
+    pub fn new(audit: &'a Audit<'a>, paths: &'a [PathBuf], base: Option<Base>, signers: Option<&'a Path>) -> Gate<'a> {
+        Gate { audit, paths, base, signers, changed: OnceCell::new() }
     }
 
     /// A change is held to the policy that it starts from as well as to its own, so it cannot excuse itself.
@@ -108,10 +92,9 @@ impl<'a> Gate<'a> {
 
     fn functions(&self) -> impl Iterator<Item = FunctionId> {
         let Plan { project, program, .. } = self.audit.plan;
-        program.function_ids().filter(move |&id| {
-            matches!(program[id].kind, FunctionKind::Function | FunctionKind::Decision)
-                && project.is_chosen(program[id].span.file)
-        })
+        program
+            .function_ids()
+            .filter(move |&id| program[id].kind.is_routine() && project.is_chosen(program[id].span.file))
     }
 
     fn changed(&self) -> &[FunctionId] {
@@ -140,11 +123,21 @@ fn rows_that(report: &Report, test: impl Fn(&Row) -> bool) -> Breaches {
 }
 
 fn no_failures(gate: &Gate, _: &Policy, report: &Report) -> Breaches {
-    let hidden = gate.git().tracked_but_ignored().unwrap_or_default().into_iter().filter(|file| is_spec(file.as_ref()));
-    let hidden = hidden
-        .filter(|_| gate.paths.is_empty())
-        .map(|file| format!("{file} is tracked, but a .gitignore keeps it from being checked"));
-    Ok(rows_that(report, |row| row.status.is_red())?.into_iter().chain(hidden).collect())
+    let plan = &gate.audit.plan;
+    let ignored =
+        gate.git().tracked_but_ignored().unwrap_or_default().into_iter().filter(|file| is_spec(file.as_ref()));
+    let mut hidden: BTreeMap<_, _> = ignored.map(|file| (file, "is tracked, but a .gitignore")).collect();
+    for file in gate.base.iter().flat_map(|base| base.hidden_specs(plan.project)) {
+        hidden.entry(file).or_insert("was checked in the base, but now a troth.toml or a .gitignore");
+    }
+    let is_asked_for = |file: &str| {
+        let within = |path: &PathBuf| absolute(&plan.project.root.join(file)).starts_with(absolute(path));
+        let is_read = plan.project.chosen_files().any(|chosen| plan.project.spec_name(chosen) == file);
+        !is_read && (gate.paths.is_empty() || gate.paths.iter().any(within))
+    };
+    let hidden = hidden.iter().filter(|(file, _)| is_asked_for(file));
+    let hidden = hidden.map(|(file, why)| format!("{file} {why} keeps it from being checked"));
+    Ok(rows_that(report, |row| row.status.is_red())?.into_iter().chain(hidden).chain(plan.prover.shortfall()).collect())
 }
 
 fn no_unverified(_: &Gate, _: &Policy, report: &Report) -> Breaches {
@@ -188,19 +181,16 @@ fn changes_checked(gate: &Gate, _: &Policy, report: &Report) -> Breaches {
     let by_function = audit.rows_by_function(report);
     let is_checked = |function: FunctionId, target: &str| {
         let says_something =
-            |row: &Row| row.status == Status::Pass && !matches!(row.kind, Kind::Structural | Kind::Decision);
+            |it: &Bearing| it.status == Status::Pass && !matches!(it.row.kind, Kind::Structural | Kind::Decision);
         // A function that has only a model, or only code, is the same on every target that runs it.
         let is_single = program[function].body.is_none() || program[function].bindings.is_empty();
         let is_there = |row: &Row| row.target == target || (target == MODEL && is_single);
-        by_function.get(&function).is_some_and(|rows| rows.iter().any(|row| says_something(row) && is_there(row)))
+        by_function.get(&function).is_some_and(|rows| rows.iter().any(|it| says_something(it) && is_there(it.row)))
     };
-    // A check may call a function on a path that it never takes, unless it is a proof or compares it with real code.
+    // A check, even a proof, may call a function on a path that it never takes.
     let ran = LazyCell::new(|| scores::surveying(gate, |audit, _| audit.functions_that_ran()));
-    let is_beyond_examples =
-        |row: &Row| row.basis == Some(Basis::Proved) && row.cases == 0 || row.kind == Kind::Conformance;
-    let was_met = |id: FunctionId| {
-        program[id].body.is_none() || by_function[&id].iter().any(is_beyond_examples) || ran.contains(&id)
-    };
+    let is_compared = |id| by_function[&id].iter().any(|it| it.row.kind == Kind::Conformance);
+    let was_met = |id: FunctionId| program[id].body.is_none() || is_compared(id) || ran.contains(&id);
     let unchecked =
         gate.functions().filter(|id| gate.changed().contains(id) && !(is_checked(*id, MODEL) && was_met(*id)));
     let mut breaches: Vec<_> =

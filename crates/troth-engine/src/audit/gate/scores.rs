@@ -32,8 +32,9 @@ pub(super) fn surveying<T>(gate: &Gate, read: impl FnOnce(&Audit, bool) -> T) ->
 }
 
 fn reaches(gate: &Gate, name: &str, least: Option<f64>, measure: impl FnOnce(&Audit) -> Option<f64>) -> Breaches {
-    let Some(least) = least.filter(|least| (0.0..=100.0).contains(least)) else {
-        return Err(Diagnostic::error("invalid-config", format!("under [policy], {name} must be from 0 to 100")));
+    let Some(least) = least.filter(|least| *least == 0.0 || (1.0..=100.0).contains(least)) else {
+        let error = Diagnostic::error("invalid-config", format!("under [policy], {name} must be from 0 to 100"));
+        return Err(error.with_help("it is a percentage, such as 90, and not a fraction"));
     };
     Ok(match surveying(gate, |audit, is_red| (!is_red).then(|| measure(audit))) {
         None => vec![format!("{name} cannot be measured while `troth test` fails")],

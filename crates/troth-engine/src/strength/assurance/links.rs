@@ -15,7 +15,7 @@ pub(crate) struct Links<'a> {
 impl<'a> Links<'a> {
     pub fn of(plan: &'a Plan<'a>, report: &'a Report) -> Links<'a> {
         let mut rows: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for row in report.checks.iter().filter(|row| matches!(row.origin, Origin::Model | Origin::Bound)) {
+        for row in report.checks.iter().filter(|row| row.origin != Origin::Emitted) {
             rows.entry(row.id.as_str()).or_default().push(row);
         }
         Links { plan, rows }
@@ -59,8 +59,24 @@ impl<'a> Links<'a> {
             .collect()
     }
 
+    /// Of a requirement with these checks and these functions, and why a pass of the checks does not show it.
+    pub fn verdict(
+        &self,
+        subjects: &[usize],
+        functions: &[FunctionId],
+    ) -> (Status, Option<Basis>, Option<&'static str>) {
+        let doubt = match self.status(subjects) {
+            (Status::Pass, _) if self.miss(subjects, functions) => "none of its checks reaches its implementation",
+            (Status::Pass, _) if subjects.iter().any(|&subject| self.rows(&[subject]).is_empty()) => {
+                "some of its checks did not run"
+            }
+            (status, basis) => return (status, basis, None),
+        };
+        (Status::Unverified, None, Some(doubt))
+    }
+
     /// Whether it is plain that none of these checks reaches any of these functions.
-    pub fn miss(&self, subjects: &[usize], functions: &[FunctionId]) -> bool {
+    fn miss(&self, subjects: &[usize], functions: &[FunctionId]) -> bool {
         let bodies: Option<Vec<_>> = subjects.iter().map(|&index| self.plan.subjects[index].function).collect();
         let reached = bodies.filter(|_| !functions.is_empty()).map(|bodies| self.plan.program.reached_from(bodies));
         reached.is_some_and(|reached| !functions.iter().any(|id| reached.contains(id)))

@@ -1,7 +1,9 @@
 //! Requirements that are written in Markdown.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 use troth_evidence::{Diagnostic, store};
 
 pub(super) struct Written {
@@ -34,21 +36,20 @@ pub(super) fn read(path: &Path) -> Result<Vec<Written>, Diagnostic> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
     let whole = crate::project::absolute(path);
     let owner = if path.ends_with("spec.md") { whole.parent().and_then(Path::file_name) } else { path.file_stem() };
-    let (mut found, mut is_code) = (Vec::<Written>::new(), false);
+    let (mut found, outline) = (Vec::<Written>::new(), Outline::of(&text));
     // The label of a field whose links may go on below.
     let mut open = None::<String>;
     for (line, text) in (1..).zip(text.lines().map(str::trim)) {
         let goes_on = (text.contains('`') || text.contains("::")) && !text.starts_with("```");
         let continued = open.take().filter(|_| goes_on).map(|label| (label, text));
-        is_code ^= text.starts_with("```") || text.starts_with("~~~");
         let invalid = |message: String| Diagnostic {
             line: Some(line),
             ..Diagnostic::error("invalid-requirement", message).in_file(path)
         };
-        if is_code {
+        if outline.code.contains(&line) {
             continue;
         }
-        if let Some(rest) = heading(text) {
+        if let Some(rest) = outline.headings.get(&line).and_then(|heading| requirement(heading)) {
             let (number, title) =
                 rest.split_once(':').filter(|(number, _)| number.trim().parse::<u32>().is_ok()).ok_or_else(|| {
                     invalid("this requirement has no number".into())
@@ -78,13 +79,40 @@ pub(super) fn read(path: &Path) -> Result<Vec<Written>, Diagnostic> {
     Ok(found)
 }
 
-/// What follows `### Requirement`.
-fn heading(line: &str) -> Option<&str> {
-    line.strip_prefix('#')?
-        .trim_start_matches('#')
-        .trim_start()
-        .strip_prefix("Requirement")
-        .filter(|rest| rest.starts_with([' ', ':']))
+/// By their lines.
+#[derive(Default)]
+struct Outline {
+    /// With no markup.
+    headings: BTreeMap<u32, String>,
+    code: BTreeSet<u32>,
+}
+
+impl Outline {
+    fn of(text: &str) -> Outline {
+        let ends: Vec<_> = text.match_indices('\n').map(|(at, _)| at).collect();
+        let line = |byte: usize| ends.partition_point(|&end| end < byte) as u32 + 1;
+        let (mut outline, mut heading) = (Outline::default(), None);
+        for (event, bytes) in Parser::new(text).into_offset_iter() {
+            match (event, heading) {
+                (Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))), _) => {
+                    outline.code.extend(line(bytes.start)..=line(bytes.end - 1))
+                }
+                (Event::Start(Tag::Heading { .. }), _) => heading = Some(line(bytes.start)),
+                (Event::End(TagEnd::Heading(_)), _) => heading = None,
+                (Event::Text(_) | Event::Code(_) | Event::InlineHtml(_), Some(line)) => {
+                    *outline.headings.entry(line).or_default() += &text[bytes]
+                }
+                _ => {}
+            }
+        }
+        outline
+    }
+}
+
+/// What follows the word in a heading that starts with "Requirement".
+fn requirement(heading: &str) -> Option<&str> {
+    let (word, rest) = heading.split_at_checked("requirement".len())?;
+    (word.eq_ignore_ascii_case("requirement") && rest.starts_with([' ', '\t', ':'])).then_some(rest)
 }
 
 /// `**Label:** rest`, which may be an item of a list.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use troth_evidence::strength::{Assured, Backing, Share};
 use troth_evidence::{Diagnostic, Report, Status, store};
-use troth_sema::program::{FunctionId, FunctionKind, Strength};
+use troth_sema::program::{Evidence, FunctionId};
 use troth_syntax::{Span, closest};
 
 pub(crate) use links::Links;
@@ -64,13 +64,8 @@ impl Audit<'_> {
         let mut assured: Vec<_> = own
             .map(|requirement| {
                 let (functions, subjects) = (links.functions_for(&requirement.id), links.subjects_for(&requirement.id));
-                let strength = match requirement.strength {
-                    Strength::Must => "must",
-                    Strength::Should => "should",
-                    Strength::May => "may",
-                };
                 let gap = plan.gap("", requirement.span);
-                let title = [&requirement.id, strength, &requirement.text, &gap.file];
+                let title = [&requirement.id, requirement.strength.word(), &requirement.text, &gap.file];
                 judge(plan, &links, title, gap.line, Linked { functions, subjects, ..Linked::default() })
             })
             .collect();
@@ -94,7 +89,7 @@ fn judge(plan: &Plan, links: &Links, title: [&str; 4], line: u32, mut linked: Li
     if linked.functions.is_empty() && linked.other_code.is_empty() {
         let checks = linked.subjects.iter().filter_map(|&index| plan.subjects[index].function);
         linked.functions.extend(checks.flat_map(|check| program.called_by(check)));
-        linked.functions.retain(|&id| matches!(program[id].kind, FunctionKind::Function | FunctionKind::Decision));
+        linked.functions.retain(|&id| program[id].kind.is_routine());
     }
     let (reached, counts) =
         (program.reached_from(linked.functions.clone()), survey.counts_by(|index| linked.subjects.contains(&index)));
@@ -107,7 +102,7 @@ fn judge(plan: &Plan, links: &Links, title: [&str; 4], line: u32, mut linked: Li
         .functions
         .iter()
         .map(|&id| format!("{}::{}", plan.project.spec_name(program[id].span.file), program[id].name));
-    let mut implementation: Vec<_> = named.chain(linked.other_code).collect();
+    let mut implementation: Vec<_> = named.chain(linked.other_code.clone()).collect();
     implementation.sort();
     implementation.dedup();
     let backing = |row: &troth_evidence::Row| Backing {
@@ -124,9 +119,14 @@ fn judge(plan: &Plan, links: &Links, title: [&str; 4], line: u32, mut linked: Li
         .iter()
         .map(|test| format!("Troth does not run `{test}`; name it in `verify by command`"))
         .collect();
-    let (mut status, mut basis) = links.status(&linked.subjects);
-    if status == Status::Pass && links.miss(&linked.subjects, &linked.functions) {
-        notes.push("none of its checks reaches its implementation".into());
+    let (mut status, mut basis, doubt) = links.verdict(&linked.subjects, &linked.functions);
+    notes.extend(doubt.map(String::from));
+    let runs_a_command = |&index: &usize| {
+        let evidence = plan.subjects[index].written.map_or(&[][..], |check| &program[check].evidence);
+        evidence.iter().any(|by| matches!(by, Evidence::Command(_)))
+    };
+    if status == Status::Pass && linked.functions.is_empty() && !linked.subjects.iter().any(runs_a_command) {
+        notes.extend(linked.other_code.iter().map(|code| format!("no check runs `{code}`; bind it with `impl`")));
     }
     if status == Status::Pass && !notes.is_empty() {
         (status, basis) = (Status::Unverified, None);
@@ -148,9 +148,7 @@ fn follow(plan: &Plan, links: &Links, written: &Written, errors: &mut Vec<Diagno
     };
     let is_named = |link: &Link, name: &str| link.name.as_ref().is_none_or(|wanted| wanted == name);
     for link in &written.implementation {
-        let is_declared = |id: &FunctionId| {
-            matches!(program[*id].kind, FunctionKind::Function | FunctionKind::Decision | FunctionKind::Constant)
-        };
+        let is_declared = |id: &FunctionId| program[*id].kind.is_logic();
         let there: Vec<_> =
             program.function_ids().filter(is_declared).filter(|&id| is_within(link, program[id].span)).collect();
         let is_bound_to_it = |id: &FunctionId| {

@@ -3,7 +3,7 @@
 mod missing;
 
 use troth_evidence::strength::{Condition, Decision, Evaluation, Independence, Mcdc, Pair};
-use troth_sema::program::{Expr, ExprKind};
+use troth_sema::program::{Expr, ExprKind, Program};
 
 use super::formula::Way;
 use crate::Audit;
@@ -29,7 +29,7 @@ impl Audit<'_> {
                 let texts: Vec<_> = formula.conditions.iter().map(|expr| excerpt(plan.project, expr.span)).collect();
                 let mut judge = |(index, text): (usize, &String)| {
                     let is_coupled = texts.iter().filter(|other| *other == text).count() > 1;
-                    let nature = is_constant(formula.conditions[index])
+                    let nature = is_constant(plan.program, formula.conditions[index])
                         .then_some("constant")
                         .or(is_coupled.then_some("coupled"));
                     let pair = pair(plan, ways, index);
@@ -67,9 +67,14 @@ impl Audit<'_> {
     }
 }
 
-fn is_constant(condition: &Expr) -> bool {
+fn is_constant(program: &Program, condition: &Expr) -> bool {
     let mut varies = false;
-    condition.walk(&mut |expr| varies |= matches!(expr.kind, ExprKind::Local(_)));
+    condition.walk(&mut |expr| {
+        varies |= match expr.kind {
+            ExprKind::Call { function, .. } => program.uses_state(function) || program.asks(function),
+            _ => matches!(expr.kind, ExprKind::Local(_) | ExprKind::State { .. }),
+        }
+    });
     !varies
 }
 
