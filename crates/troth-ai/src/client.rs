@@ -1,7 +1,6 @@
 //! Calls a provider, within limits on time, retries, calls in flight and money.
 
 use std::error::Error;
-use std::net::IpAddr;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};

@@ -13,8 +13,8 @@ mod regex;
 mod support;
 mod unicode;
 
-use rustc_hash::FxHashMap;
-use troth_sema::program::{FunctionId, FunctionKind, Language, Program, TypeId};
+use rustc_hash::{FxHashMap, FxHashSet};
+use troth_sema::program::{ExprKind, FunctionId, Language, Program, TypeId};
 use troth_syntax::{FileId, Sources, Span};
 
 use dialect::{Case, Dialect};
@@ -28,6 +28,7 @@ pub const LANGUAGES: [Language; 5] =
 pub struct Request<'a> {
     pub program: &'a Program,
     pub sources: &'a Sources,
+    pub index: &'a Index,
     pub file: FileId,
     /// The file's name, for the first line.
     pub spec: &'a str,
@@ -72,7 +73,7 @@ pub fn emit(request: &Request) -> Option<Module> {
     let dialect = Dialect::of(language).expect("the language is one of `LANGUAGES`");
     let mut obstacles = Obstacles::new(program, dialect);
     let (mut roots, mut refusals) = (Vec::new(), Vec::new());
-    for function in modelled(program).filter(|&id| program[id].span.file == file) {
+    for function in request.index.by_file.get(&file).into_iter().flatten().copied() {
         match obstacles.of_function(function) {
             Some(reason) => refusals.push((function, reason)),
             None => roots.push(function),
@@ -111,11 +112,25 @@ pub fn emit(request: &Request) -> Option<Module> {
     })
 }
 
-/// The functions, decisions and constants that someone wrote a body for.
-fn modelled(program: &Program) -> impl Iterator<Item = FunctionId> {
-    program.function_ids().filter(|&id| {
-        let is_written =
-            matches!(program[id].kind, FunctionKind::Function | FunctionKind::Decision | FunctionKind::Constant);
-        is_written && program[id].body.is_some()
-    })
+/// What is worked out once for all of a program's specs.
+#[derive(Default)]
+pub struct Index {
+    /// The functions, decisions and constants that someone wrote a body for.
+    by_file: FxHashMap<FileId, Vec<FunctionId>>,
+    /// The functions that another one calls.
+    helpers: FxHashSet<FunctionId>,
+}
+
+impl Index {
+    pub fn of(program: &Program) -> Index {
+        let mut index = Index::default();
+        for caller in program.function_ids().filter(|&id| program[id].kind.is_logic() && program[id].body.is_some()) {
+            index.by_file.entry(program[caller].span.file).or_default().push(caller);
+            program[caller].walk(&mut |expr| match expr.kind {
+                ExprKind::Call { function, .. } if function != caller => _ = index.helpers.insert(function),
+                _ => {}
+            });
+        }
+        index
+    }
 }

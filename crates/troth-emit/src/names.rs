@@ -41,6 +41,8 @@ impl Globals {
             }
         });
         let mut scopes: FxHashMap<String, Vec<&[usize]>> = FxHashMap::default();
+        // How many names each hint has used up in each scope, so that none is tried twice.
+        let mut passed: FxHashMap<(&str, &[usize]), usize> = FxHashMap::default();
         let names = function.variables.iter().map(|variable| {
             if variable.name.is_empty() {
                 return String::new();
@@ -48,7 +50,8 @@ impl Globals {
             let overlaps = |other: &&[usize]| other.starts_with(&variable.scope) || variable.scope.starts_with(other);
             let is_taken = |name: &str| scopes.get(name).is_some_and(|all| all.iter().any(overlaps));
             let is_reserved = |name: &str| self.reserved.contains(name) || types.contains(name) || used.contains(name);
-            let name = first_free(case, &[&variable.name], is_reserved, is_taken);
+            let from = passed.entry((&variable.name, &variable.scope)).or_default();
+            let name = next_free(case, &[&variable.name], is_reserved, is_taken, from);
             scopes.entry(name.clone()).or_default().push(&variable.scope);
             name
         });
@@ -74,9 +77,27 @@ fn first_free(
     is_reserved: impl Fn(&str) -> bool,
     is_taken: impl Fn(&str) -> bool,
 ) -> String {
+    next_free(case, choices, is_reserved, is_taken, &mut 0)
+}
+
+/// Starts at the candidate `place`, and leaves that at the one it gives.
+fn next_free(
+    case: Case,
+    choices: &[&str],
+    is_reserved: impl Fn(&str) -> bool,
+    is_taken: impl Fn(&str) -> bool,
+    place: &mut usize,
+) -> String {
     let last = choices[choices.len() - 1];
-    let numbered = (2..).map(|number| case.apply(&format!("{last}_{number}")));
-    let marked = Some(case.apply(last)).filter(|name| is_reserved(name)).map(|name| name + "_");
-    let mut names = choices.iter().map(|choice| case.apply(choice)).chain(marked).chain(numbered);
-    names.find(|name| !is_taken(name) && !is_reserved(name)).expect("the numbers do not run out")
+    let candidate = |place: usize| match place.checked_sub(choices.len()) {
+        None => Some(case.apply(choices[place])),
+        Some(0) => Some(case.apply(last)).filter(|name| is_reserved(name)).map(|name| name + "_"),
+        Some(more) => Some(case.apply(&format!("{last}_{}", more + 1))),
+    };
+    loop {
+        match candidate(*place) {
+            Some(name) if !is_taken(&name) && !is_reserved(&name) => return name,
+            _ => *place += 1,
+        }
+    }
 }

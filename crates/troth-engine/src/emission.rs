@@ -1,5 +1,6 @@
 //! `troth emit`: the files that a project's models become, and writing them.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -123,18 +124,21 @@ pub(crate) fn modules(
         Path::new(&project.spec_name(file)).file_stem().unwrap_or_default().to_string_lossy().into_owned()
     };
     let letters = |name: &str| name.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
-    let stems: Vec<_> = program.modules.iter().map(|module| letters(&stem(module.file))).collect();
-    let mut taken = Vec::new();
+    let mut stems = BTreeMap::<_, u32>::new();
+    program.modules.iter().for_each(|module| *stems.entry(letters(&stem(module.file))).or_default() += 1);
+    let (mut taken, index) = (BTreeSet::new(), &troth_emit::Index::of(program));
     let emit = |file: FileId| {
         let (spec, mut name) = (&project.spec_name(file), stem(file));
-        if stems.iter().filter(|other| **other == letters(&name)).count() > 1 {
+        if stems[&letters(&name)] > 1 {
             name = Path::new(spec).with_extension("").to_string_lossy().into_owned();
         }
-        while taken.contains(&letters(&name)) {
+        while !taken.insert(letters(&name)) {
             name += " 2";
         }
-        taken.push(letters(&name));
-        Some((file, troth_emit::emit(&Request { program, sources, file, spec, language, name: &name, package })?))
+        Some((
+            file,
+            troth_emit::emit(&Request { program, sources, index, file, spec, language, name: &name, package })?,
+        ))
     };
     specs.filter_map(emit).collect()
 }

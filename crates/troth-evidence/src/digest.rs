@@ -12,6 +12,11 @@ pub fn of_bytes(bytes: &[u8]) -> String {
     format!("{:x}", Sha256::digest(bytes))
 }
 
+/// The same whatever its line ends.
+pub fn of_text(text: &str) -> String {
+    of_bytes(text.replace("\r\n", "\n").as_bytes())
+}
+
 pub fn of_json(value: &impl Serialize) -> String {
     of_bytes(&canonical(value))
 }

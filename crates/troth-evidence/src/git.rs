@@ -1,6 +1,6 @@
 //! What git knows of a project. Paths in and out are relative to the project's root.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -70,23 +70,30 @@ impl Git<'_> {
         self.run(&["config", "--type=path", "user.signingkey"]).ok().map(PathBuf::from)
     }
 
-    /// Whether any of `paths` differs from what `commit` has, or is not tracked.
-    pub fn changed_since(&self, commit: &str, paths: &[&str]) -> Result<bool, Diagnostic> {
-        let untracked = self.run(&[&["ls-files", "--others", "--"], paths].concat())?;
-        Ok(!untracked.is_empty() || !self.run(&[&["diff", "--name-only", commit, "--"], paths].concat())?.is_empty())
+    /// Those of `paths` that differ from what `commit` has, or are not tracked.
+    pub fn changed_since(&self, commit: &str, paths: &[&str]) -> Result<Vec<String>, Diagnostic> {
+        let untracked = self.paths(&[&["ls-files", "--others", "--full-name", "-z", "--"], paths].concat())?;
+        let edited = self
+            .paths(&[&["diff", "--name-only", "--no-renames", "--no-relative", "-z", commit, "--"], paths].concat())?;
+        Ok(untracked.into_iter().chain(edited).map(self.seen_from_root()?).collect())
     }
 
     /// All in the repository that differs from what `commit` has, or is neither tracked nor ignored.
     pub fn changed_files(&self, commit: &str) -> Result<Vec<String>, Diagnostic> {
-        let (top, prefix) = (self.top()?, self.run(&["rev-parse", "--show-prefix"])?);
-        let (git, up) = (Git { root: &top }, "../".repeat(prefix.matches('/').count()));
+        let git = Git { root: &self.top()? };
         let tracked = git.paths(&["diff", "--name-only", "--no-renames", "-z", commit, "--"])?;
         let files = tracked.into_iter().chain(git.paths(&["ls-files", "--others", "--exclude-standard", "-z"])?);
-        let from_root = |file: String| {
+        Ok(files.map(self.seen_from_root()?).collect())
+    }
+
+    /// Turns a path from the top of the working tree into one from the project's root.
+    fn seen_from_root(&self) -> Result<impl Fn(String) -> String, Diagnostic> {
+        let prefix = self.run(&["rev-parse", "--show-prefix"])?;
+        let up = "../".repeat(prefix.matches('/').count());
+        Ok(move |file: String| {
             let shared = prefix.split('/').zip(file.split('/')).take_while(|(a, b)| a == b).count();
             format!("{}{}", &up[3 * shared..], file.splitn(shared + 1, '/').last().unwrap_or(""))
-        };
-        Ok(files.map(from_root).collect())
+        })
     }
 
     pub fn tracked_but_ignored(&self) -> Result<Vec<String>, Diagnostic> {
@@ -100,12 +107,27 @@ impl Git<'_> {
         self.paths(&[&["log"], &options[..], &["--", folder]].concat())
     }
 
-    /// The names and addresses of the authors, and the addresses of the co-authors, of the commits after `base` that touch `paths`.
-    pub fn authors(&self, base: Option<&str>, paths: &[&str]) -> Result<BTreeSet<String>, Diagnostic> {
+    /// For each of `paths`, the names and addresses of the authors, and the addresses of the co-authors, of the commits
+    /// after `base` that touch it.
+    pub fn authors(
+        &self,
+        base: Option<&str>,
+        paths: &[&str],
+    ) -> Result<BTreeMap<String, BTreeSet<String>>, Diagnostic> {
         let range = base.map_or("HEAD".into(), |base| format!("{base}..HEAD"));
-        let format = "--format=%an%n%ae%n%aE%n%(trailers:key=Co-authored-by,valueonly)";
-        let people = self.run(&[&["log", "--no-merges", "--full-history", format, &range, "--"], paths].concat())?;
-        Ok(people.lines().filter(|person| !person.is_empty()).map(address).collect())
+        let format = "--format=%x01%an%n%ae%n%aE%n%(trailers:key=Co-authored-by,valueonly)";
+        let options = ["log", "--no-merges", "--full-history", "--name-only", "--no-renames", "--no-relative", "-z"];
+        let (mut authors, from_root) = (BTreeMap::<_, BTreeSet<_>>::new(), self.seen_from_root()?);
+        let mut people = Vec::new();
+        for piece in self.paths(&[&options[..], &[format, &range, "--"], paths].concat())? {
+            match piece.strip_prefix('\u{1}') {
+                Some(names) => people = names.lines().filter(|person| !person.is_empty()).map(address).collect(),
+                None => {
+                    authors.entry(from_root(piece.trim_start_matches('\n').into())).or_default().extend(people.clone())
+                }
+            }
+        }
+        Ok(authors)
     }
 
     /// The addresses of those who last changed these lines. A file that was never committed has none.

@@ -64,10 +64,15 @@ impl Entry {
     }
 }
 
+#[derive(Default)]
 pub struct Ledger {
     root: PathBuf,
     /// By their ids. Those that are damaged are left out.
     entries: BTreeMap<String, Entry>,
+    /// The ids of those that have no successor.
+    heads: Vec<String>,
+    /// The ids of the approvals of each spec.
+    by_spec: BTreeMap<String, Vec<String>>,
     /// Each way in which the history is not whole.
     pub damage: Vec<String>,
     /// Whether git has said which entries were ever committed. No link shows the loss of the newest.
@@ -76,8 +81,7 @@ pub struct Ledger {
 
 impl Ledger {
     pub fn read(root: &Path) -> Result<Ledger, Diagnostic> {
-        let mut ledger =
-            Ledger { root: root.into(), entries: BTreeMap::new(), damage: Vec::new(), knows_history: false };
+        let mut ledger = Ledger { root: root.into(), ..Ledger::default() };
         let folder = root.join(FOLDER);
         let listed = fs::read_dir(&folder).and_then(|files| files.map(|file| Ok(file?.path())).collect());
         let paths: BTreeSet<PathBuf> = match listed {
@@ -87,13 +91,14 @@ impl Ledger {
         for path in paths.iter().filter(|path| path.extension().is_some_and(|end| end == "json")) {
             let name = path.file_stem().unwrap_or_default().to_string_lossy();
             match read_entry(path)? {
-                Ok(entry) if entry.id() == name => _ = ledger.entries.insert(name.into(), entry),
+                Ok(entry) if entry.id() == name => ledger.insert(name.into(), entry),
                 Ok(_) => ledger.damage.push(format!("{} was edited", file_of(&name))),
                 Err(cause) => ledger.damage.push(format!("{} is not a whole entry: {cause}", file_of(&name))),
             }
         }
-        let parents = ledger.entries.values().flat_map(|entry| &entry.parents).map(|id| file_of(id)).collect();
-        ledger.expect(parents);
+        let parents: BTreeSet<_> = ledger.entries.values().flat_map(|entry| &entry.parents).collect();
+        ledger.heads = ledger.entries.keys().filter(|id| !parents.contains(id)).cloned().collect();
+        ledger.expect(parents.iter().map(|id| file_of(id)).collect());
         Ok(ledger)
     }
 
@@ -111,6 +116,13 @@ impl Ledger {
         Ok(ledger)
     }
 
+    fn insert(&mut self, id: String, entry: Entry) {
+        if let Event::Approval { spec, .. } = &entry.event {
+            self.by_spec.entry(spec.clone()).or_default().push(id.clone());
+        }
+        self.entries.insert(id, entry);
+    }
+
     fn expect(&mut self, files: BTreeSet<String>) {
         let gone = files.iter().filter(|file| !self.root.join(file).exists()).map(|file| format!("{file} was removed"));
         let news: Vec<_> = gone.filter(|loss| !self.damage.contains(loss)).collect();
@@ -119,7 +131,16 @@ impl Ledger {
 
     /// Each entry with its id, oldest first.
     pub fn entries(&self) -> Vec<(&str, &Entry)> {
-        let mut entries: Vec<_> = self.entries.iter().map(|(id, entry)| (id.as_str(), entry)).collect();
+        self.oldest_first(self.entries.keys())
+    }
+
+    /// The same, of the approvals of one spec.
+    pub fn approvals(&self, spec: &str) -> Vec<(&str, &Entry)> {
+        self.oldest_first(self.by_spec.get(spec).into_iter().flatten())
+    }
+
+    fn oldest_first<'l>(&'l self, ids: impl Iterator<Item = &'l String>) -> Vec<(&'l str, &'l Entry)> {
+        let mut entries: Vec<_> = ids.map(|id| (id.as_str(), &self.entries[id])).collect();
         entries.sort_by_key(|(_, entry)| entry.time);
         entries
     }
@@ -132,13 +153,13 @@ impl Ledger {
     }
 
     pub fn append(&mut self, by: Option<String>, event: Event, key: Option<&Path>) -> Result<String, Diagnostic> {
-        let linked: BTreeSet<_> = self.entries.values().flat_map(|entry| &entry.parents).collect();
-        let parents = self.entries.keys().filter(|id| !linked.contains(id)).cloned().collect();
+        let parents = self.heads.clone();
         let mut entry = Entry { format: FORMAT.into(), parents, time: Timestamp::now(), by, event, signature: None };
         entry.signature = key.map(|key| signature::sign(key, &digest::canonical(&entry))).transpose()?;
         let id = entry.id();
         store::write_json(&self.root.join(file_of(&id)), &entry)?;
-        self.entries.insert(id.clone(), entry);
+        self.heads = vec![id.clone()];
+        self.insert(id.clone(), entry);
         Ok(id)
     }
 }

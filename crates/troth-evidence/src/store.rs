@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+use tempfile::NamedTempFile;
 
 use crate::Diagnostic;
 
@@ -26,14 +27,17 @@ pub fn read_lossily(path: &Path) -> io::Result<String> {
 
 /// Replaces a file whole or not at all, whatever happens meanwhile.
 pub fn write(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let file = beside(path, contents)?;
+    file.as_file().sync_all()?;
+    Ok(_ = file.persist(path)?)
+}
+
+fn beside(path: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     // Made as any new file is, since a temporary file's own permissions would shut out everyone else.
     let mut file = tempfile::Builder::new().prefix(".troth-").make_in(folder, |path| fs::File::create_new(path))?;
-    file.write_all(contents)?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
+    file.write_all(contents).map(|()| file)
 }
 
 /// Writes JSON for people to read and for git to compare.
@@ -81,6 +85,12 @@ impl State {
     /// A place to read from. It may not exist.
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.join(name)
+    }
+
+    /// Does not wait for the disk, since only a power cut could spoil the file, and it can be made again.
+    pub fn write(&self, name: &str, contents: &[u8]) -> io::Result<()> {
+        let path = self.prepare(name)?;
+        Ok(_ = beside(&path, contents)?.persist(path)?)
     }
 
     /// A place to write to, in a folder that keeps itself out of git.

@@ -2,13 +2,12 @@
 
 use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write};
 use std::os::unix::process::CommandExt;
-use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::process::{Pid, Signal, kill_process_group};
 use tempfile::TempDir;
+use troth_guard::Guard;
 
 use crate::sandbox::Restraints;
 use crate::spawn;
@@ -18,8 +17,6 @@ const TICK: Timespec = Timespec { tv_sec: 0, tv_nsec: 20_000_000 };
 const ERROR_BYTES_KEPT: usize = 16 << 10;
 const OVERHEARD_BYTES_KEPT: usize = 64 << 20;
 const LONGEST_REPLY: usize = 1 << 30;
-/// Waits for Troth to end in any way, which closes its standard input, and then clears up after the worker.
-const GUARD: &str = r#"read -r _; kill -s KILL -- "-$1"; rm -rf -- "$2""#;
 
 /// Why no answer came.
 pub enum Stop {
@@ -29,7 +26,7 @@ pub enum Stop {
 
 pub struct Process {
     child: Child,
-    guard: Child,
+    guard: Guard,
     requests: PipeWriter,
     replies: PipeReader,
     errors: Option<PipeReader>,
@@ -62,8 +59,8 @@ impl Process {
             command.stdin(Stdio::null()).stdout(output);
             Some([their_requests.into(), their_replies.into()])
         };
-        let mut child = spawn::spawn(command, channel, restraints)?;
-        let guard = guard(&mut child, scratch.path())?;
+        let child = spawn::spawn(command, channel, restraints)?;
+        let guard = Guard::over(child.id(), Some(scratch.path()))?;
         let (errors, reply, error_tail) = (Some(errors), Vec::new(), Vec::new());
         Ok(Self { child, guard, requests, replies, errors, reply, error_tail, tail_length, _scratch: scratch })
     }
@@ -135,27 +132,8 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        end_group(&mut self.child);
-        end_group(&mut self.guard);
+        self.guard.end(&mut self.child);
     }
-}
-
-/// A process that ends the group of `child`, and removes `scratch`, if Troth ends first.
-pub fn guard(child: &mut Child, scratch: &Path) -> io::Result<Child> {
-    Command::new("/bin/sh")
-        .args(["-c", GUARD, "troth-guard", &child.id().to_string()])
-        .arg(scratch)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .process_group(0)
-        .spawn()
-        .inspect_err(|_| end_group(child))
-}
-
-pub fn end_group(leader: &mut Child) {
-    let _ = kill_process_group(Pid::from_child(leader), Signal::KILL);
-    let _ = leader.wait();
 }
 
 /// Appends what can be read without waiting, up to a bound that keeps a flood from outlasting the time limit.

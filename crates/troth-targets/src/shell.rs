@@ -11,8 +11,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
-
-use crate::process::{end_group, guard};
+use troth_guard::Guard;
 
 const TICK: Duration = Duration::from_millis(5);
 
@@ -53,14 +52,13 @@ impl Shell {
             .stderr(File::create(&errors)?)
             .process_group(0)
             .spawn()?;
-        let mut guard = guard(&mut child, self.scratch())?;
+        let guard = Guard::over(child.id(), Some(self.scratch()))?;
         let started = Instant::now();
         while matches!(child.try_wait(), Ok(None)) && started.elapsed() < limit {
             thread::sleep(TICK);
         }
         let status = child.try_wait();
-        end_group(&mut child);
-        end_group(&mut guard);
+        guard.end(&mut child);
         let text = |path| fs::read(path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         Ok(Ended { status: status?, output: text(output)?, errors: text(errors)? })
     }

@@ -23,8 +23,8 @@ use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use troth_sema::program::{self as sema, ExprKind, FunctionId, FunctionKind, Program, TypeId};
+use rustc_hash::FxHashMap;
+use troth_sema::program::{self as sema, FunctionId, FunctionKind, Program, TypeId};
 use troth_sema::{Compilation, compile};
 use troth_syntax::Sources;
 
@@ -118,7 +118,7 @@ pub fn unit(request: &Request, dialect: &Dialect, globals: Globals, types: &[Typ
     };
     lowerer.all_types(types);
     let program = request.program;
-    let helpers = helpers(program);
+    let helpers = &request.index.helpers;
     for &root in roots {
         let is_public =
             program[root].public || program[root].kind == FunctionKind::Decision || !helpers.contains(&root);
@@ -132,18 +132,6 @@ pub fn unit(request: &Request, dialect: &Dialect, globals: Globals, types: &[Typ
     }
     lowerer.globals.name_variables(dialect.variable, &mut lowerer.unit);
     Lowered { members: lowerer.members(), unit: lowerer.unit }
-}
-
-/// The functions that another one calls.
-fn helpers(program: &Program) -> FxHashSet<FunctionId> {
-    let mut called = FxHashSet::default();
-    for caller in crate::modelled(program) {
-        program[caller].walk(&mut |expr| match expr.kind {
-            ExprKind::Call { function, .. } if function != caller => _ = called.insert(function),
-            _ => {}
-        });
-    }
-    called
 }
 
 impl<'p> Lowerer<'p> {

@@ -64,12 +64,13 @@ impl Audit<'_> {
         }
         let (recent, old_headers) = (Recent::of(project), old.map(specs::headers).unwrap_or_default());
         let (headers, related) = (specs::headers(project), related_specs(old, project, files));
+        let has_new_settings = files.iter().any(|file| file == Config::FILE);
         let reason = |subject: &Subject| {
             let key = (project.spec_name(subject.span.file), subject.id.clone());
             let reached = plan.program.reached_from(subject.function);
             (reached.iter().find_map(|id| causes.get(id).cloned()))
                 .or_else(|| (headers.get(&key) != old_headers.get(&key)).then(|| "it changed".into()))
-                .or_else(|| files.iter().any(|file| file == Config::FILE).then(|| format!("{} changed", Config::FILE)))
+                .or_else(|| has_new_settings.then(|| format!("{} changed", Config::FILE)))
                 .or_else(|| related.get(&subject.span.file).cloned())
                 .or_else(|| model_evidence(plan, subject, files))
                 .or_else(|| outside_evidence(plan, subject, files))
@@ -112,10 +113,10 @@ fn base(git: &Git, range: &str) -> Result<String, Diagnostic> {
 /// The specs that share a name, such as an event's, with one that changed, and what that name is.
 fn related_specs(old: Option<&Project>, project: &Project, files: &[String]) -> BTreeMap<FileId, String> {
     let names = |file: &SourceFile| troth_readers::shared_names(file).into_iter();
-    let mut changed = BTreeMap::new();
+    let (mut changed, files) = (BTreeMap::new(), files.iter().collect::<FxHashSet<_>>());
     for version in old.into_iter().chain([project]) {
         for (id, file) in version.sources.iter().filter(|(_, file)| file.path.is_some()) {
-            let Some(spec) = files.iter().find(|name| **name == version.spec_name(id)) else { continue };
+            let Some(spec) = files.get(&version.spec_name(id)).copied() else { continue };
             changed.extend(names(file).map(|name| (name, spec)));
         }
     }

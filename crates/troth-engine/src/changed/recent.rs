@@ -36,10 +36,8 @@ impl Recent {
             ids.entry(row.id.clone()).or_default().insert(row.target.clone());
         }
         after.0.retain(|_, ids| !ids.is_empty());
-        if after != before
-            && let Ok(path) = project.state().prepare(FILE)
-        {
-            _ = store::write_json(&path, &after.0);
+        if after != before {
+            _ = project.state().write(FILE, serde_json::json!(after.0).to_string().as_bytes());
         }
     }
 }

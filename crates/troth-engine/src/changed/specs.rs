@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use troth_library::Text;
 use troth_sema::program::{Binding, Check, Evidence, FunctionId, FunctionKind};
 
@@ -28,10 +28,10 @@ pub(super) fn changes(old: Option<&Project>, new: &Project) -> BTreeMap<Function
 
 /// The functions that a check reaches which is new or changed, or that one reached which is changed or gone.
 pub(super) fn retested(old: Option<&Project>, new: &Project) -> Vec<FunctionId> {
-    let reached_by_those_unlike = |project: &Project, other: Option<&Project>| -> Vec<Key> {
+    let reached_by_those_unlike = |project: &Project, other: Option<&Project>| -> FxHashSet<Key> {
         let program = &project.program;
         let checks = changes(other, project).into_keys().filter(|&id| program[id].kind == FunctionKind::Check);
-        let mut reached = program.reached_from(checks);
+        let mut reached = FxHashSet::from_iter(program.reached_from(checks));
         reached.retain(|&id| program[id].kind != FunctionKind::Check);
         essences(project).into_iter().filter(|(id, ..)| reached.contains(id)).map(|(_, key, _)| key).collect()
     };

@@ -18,11 +18,11 @@ pub(crate) struct Approvals<'l> {
 
 impl<'l> Approvals<'l> {
     pub fn of(project: &Project, ledger: &'l Ledger, file: FileId, subject: Option<&str>) -> Approvals<'l> {
-        let (name, contents) = (project.spec_name(file), Approvals::contents(project, file));
+        let contents = Approvals::contents(project, file);
         let mut approvals = Approvals { current: Vec::new(), outdated: None };
-        for (id, entry) in ledger.entries() {
-            let Event::Approval { spec, review, files } = &entry.event else { continue };
-            match *spec == name && review.as_deref().is_none_or(|review| Some(review) == subject) {
+        for (id, entry) in ledger.approvals(&project.spec_name(file)) {
+            let Event::Approval { review, files, .. } = &entry.event else { continue };
+            match review.as_deref().is_none_or(|review| Some(review) == subject) {
                 true if *files == contents => approvals.current.push((id, entry)),
                 true => approvals.outdated = Some(entry),
                 false => {}
@@ -33,14 +33,14 @@ impl<'l> Approvals<'l> {
 
     /// What an approval is of: the spec, all that it imports and their fills in Troth, whatever their line ends.
     pub fn contents(project: &Project, file: FileId) -> Digests {
-        let digest = |text: &str| digest::of_bytes(text.replace("\r\n", "\n").as_bytes());
         let (mut files, mut contents) = (Seen::of([file]), Digests::new());
         while let Some(file) = files.take() {
             files.extend(project.program.modules[file.0 as usize].imports.iter().copied());
-            contents.insert(project.spec_name(file), digest(&project.sources[file].text));
+            contents.insert(project.spec_name(file), project.digest(file).into());
             let fills = project.slots.iter().filter(|slot| slot.language.is_none() && slot.hole.owner.1.file == file);
-            contents
-                .extend(fills.filter_map(|slot| Some((project.name_within(&slot.path), digest(slot.text.as_ref()?)))));
+            contents.extend(
+                fills.filter_map(|slot| Some((project.name_within(&slot.path), digest::of_text(slot.text.as_ref()?)))),
+            );
         }
         contents
     }

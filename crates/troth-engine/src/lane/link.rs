@@ -14,6 +14,8 @@ use crate::explain;
 
 /// How much of a reply that cannot be read is shown.
 const EXCERPT: usize = 200;
+/// In bytes. Reading a result takes many times its length in memory.
+const LONGEST_RESULT: usize = 16 << 20;
 
 pub(crate) struct Link<'p> {
     pub lane: &'p Lane<'p>,
@@ -207,6 +209,9 @@ impl<'p> Link<'p> {
         let program = machine.program();
         let outcomes = outcomes(program, program[function].result).filter(|_| self.lane.origin == Origin::Bound);
         let ty = outcomes.map_or(program[function].result, |(ok, _)| ok);
+        if text.len() > LONGEST_RESULT {
+            return Err(format!("its result is longer than {} MB of JSON", LONGEST_RESULT >> 20));
+        }
         let Some(value) = wire::read(program, ty, text) else {
             let excerpt = &text[..text.floor_char_boundary(EXCERPT)];
             return Err(format!("its result does not fit the spec's `{}`: {excerpt}", show::type_name(program, ty)));

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use serde::Deserialize;
 use serde_json::Value as Json;
 use troth_library::{Decimal, List, Map, Set, Value, time};
 use troth_runtime::json::{from_json, from_text};
@@ -82,6 +83,9 @@ impl Writer<'_> {
     }
 }
 
+/// How deep a result may nest.
+const DEEPEST: usize = 10_000;
+
 /// The value of this type, if the text is one.
 pub(super) fn read(program: &Program, ty: TypeId, text: &str) -> Option<Value> {
     if ty == TypeId::INT
@@ -89,7 +93,25 @@ pub(super) fn read(program: &Program, ty: TypeId, text: &str) -> Option<Value> {
     {
         return Some(integer.into());
     }
-    value(program, ty, &serde_json::from_str(text).ok()?)
+    let mut reader = serde_json::Deserializer::from_str(text);
+    if text.len() <= DEEPEST || nesting(text) <= DEEPEST {
+        reader.disable_recursion_limit();
+    }
+    value(program, ty, &Json::deserialize(&mut reader).ok()?)
+}
+
+fn nesting(text: &str) -> usize {
+    let (mut depth, mut deepest, mut is_quoted, mut bytes) = (0_usize, 0, false, text.bytes());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'"' => is_quoted = !is_quoted,
+            b'[' | b'{' if !is_quoted => (depth, deepest) = (depth + 1, deepest.max(depth + 1)),
+            b']' | b'}' if !is_quoted => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    deepest
 }
 
 pub(super) fn value(program: &Program, ty: TypeId, json: &Json) -> Option<Value> {

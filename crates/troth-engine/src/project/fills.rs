@@ -66,7 +66,7 @@ fn digest_of(texts: &[&str]) -> String {
 }
 
 fn code_digest(code: &str) -> String {
-    digest::short(&digest::of_bytes(code.replace("\r\n", "\n").trim().as_bytes())).into()
+    digest::short(&digest::of_text(code.trim())).into()
 }
 
 /// A slot for each hole, and for each function with holes in each language, with what is on disk.

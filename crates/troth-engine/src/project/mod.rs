@@ -9,6 +9,7 @@ mod http;
 use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::SystemTime;
 
 use troth_evidence::Diagnostic;
@@ -40,6 +41,8 @@ pub struct Project {
     pub(crate) slots: Vec<Slot>,
     /// The folder of any [`Candidates`], which stands in for the root wherever something is written.
     scratch: Option<PathBuf>,
+    /// Of each source, once they are asked for.
+    names_and_digests: Vec<[OnceLock<String>; 2]>,
 }
 
 impl Project {
@@ -167,7 +170,14 @@ impl Project {
 
     /// A spec's path from the root.
     pub(crate) fn spec_name(&self, file: FileId) -> String {
-        self.name_within(self.sources.name(file).as_ref())
+        let [name, _] = &self.names_and_digests[file.0 as usize];
+        name.get_or_init(|| self.name_within(self.sources.name(file).as_ref())).clone()
+    }
+
+    /// Of a spec's text, whatever its line ends.
+    pub(crate) fn digest(&self, file: FileId) -> &str {
+        let [_, digest] = &self.names_and_digests[file.0 as usize];
+        digest.get_or_init(|| troth_evidence::digest::of_text(&self.sources[file].text))
     }
 
     /// The folder that paths at this place in a spec are relative to.
@@ -198,10 +208,9 @@ impl Draft {
         let Draft { root, compilation, config, mut warnings, chosen, opened, slots, scratch } = self;
         let Compilation { sources, diagnostics, program, .. } = compilation;
         warnings.extend(placed(&sources, &diagnostics));
-        match program {
-            Some(program) => Ok(Project { root, config, sources, program, warnings, chosen, opened, slots, scratch }),
-            None => Err(warnings),
-        }
+        let Some(program) = program else { return Err(warnings) };
+        let names_and_digests = sources.iter().map(|_| Default::default()).collect();
+        Ok(Project { root, config, sources, program, warnings, chosen, opened, slots, scratch, names_and_digests })
     }
 }
 

@@ -78,7 +78,7 @@ impl Saved {
             return Ok(());
         }
         let text = serde_json::to_vec(&File { format: FORMAT.into(), inputs }).expect("it is plain data");
-        store::write(&self.state.prepare(&self.name)?, &text)
+        self.state.write(&self.name, &text)
     }
 
     /// Adds the row's counterexamples, where they are new.

@@ -16,6 +16,8 @@ use crate::explain;
 const WIDEST: u64 = 5_000;
 /// How many steps an exploration may run, unless `--cases` asks for more.
 const BUDGET: u64 = 500_000;
+/// How many more it runs, in search of a short failure, once it is plain that it cannot finish.
+const PARTING_BUDGET: u64 = 20_000;
 /// How many replies one step may need from one function.
 const MOST_REPLIES: usize = 8;
 
@@ -67,18 +69,21 @@ impl Runner<'_> {
         let (mut seen, mut frontier) = (BTreeSet::new(), VecDeque::new());
         // The paths of one step more than a path that led somewhere new.
         let mut paths = VecDeque::from([Vec::new()]);
+        // The least that the frontier will yet cost.
+        let (mut owed, cost) = (0, |path: &[Value]| (repertoire.steps.len() * (path.len() + 2)) as u64);
         loop {
             let Some(path) = paths.pop_front() else {
                 let Some(known): Option<Vec<Value>> = frontier.pop_front() else {
                     return Explored::Whole { states: seen.len() };
                 };
+                owed -= cost(&known);
                 paths.extend(
                     repertoire.steps.iter().map(|step| [known.as_slice(), std::slice::from_ref(step)].concat()),
                 );
                 continue;
             };
             let Some(left) = budget.checked_sub(path.len() as u64 + 1) else { return Explored::TooLarge };
-            *budget = left;
+            *budget = if owed > left { left.min(PARTING_BUDGET) } else { left };
             let case = [arguments, &[path.iter().cloned().collect::<List>().into()]].concat();
             if let Err(stop) = self.host.run_on_model(&mut self.machine, trial, &case, tally) {
                 return Explored::Broken(case, stop);
@@ -96,6 +101,7 @@ impl Runner<'_> {
             } else if seen
                 .insert(sequence.watched.iter().map(|&slot| world.contents(program, slot)).collect::<Vec<_>>())
             {
+                owed += cost(&path);
                 frontier.push_back(path);
             }
         }

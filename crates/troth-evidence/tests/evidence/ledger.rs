@@ -31,6 +31,7 @@ fn each_entry_follows_the_last() {
     fs::write(root.path().join(FOLDER).join("README.md"), "notes").unwrap();
     let ledger = Ledger::audit(root.path()).unwrap().whole().unwrap();
     let [(first, a), (second, b), (_, c)] = ledger.entries()[..] else { panic!("there are three") };
+    assert_eq!(ledger.approvals("second").iter().map(|(id, _)| *id).collect::<Vec<_>>(), [second]);
     assert!(a.parents.is_empty() && b.parents == [first] && c.parents == [second] && !ledger.knows_history);
 }
 

@@ -1,16 +1,20 @@
 //! The child process, which ends when this is dropped.
 
 use std::io::{BufRead, BufReader, Write};
+use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use troth_guard::Guard;
+
 const END: &str = "end-of-reply";
 
 pub(super) struct Process {
     child: Child,
+    guard: Guard,
     /// Each pipe has a thread, so that a solver that hangs cannot block the caller.
     input: Sender<String>,
     lines: Receiver<String>,
@@ -23,15 +27,18 @@ impl Process {
             .args(["-smt2", "-in", "-memory:2048"])
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
-            .stderr(Stdio::null());
-        let mut child = command.spawn().map_err(|error| format!("{} did not start: {error}", path.display()))?;
+            .stderr(Stdio::null())
+            .process_group(0);
+        let unstarted = |error| format!("{} did not start: {error}", path.display());
+        let mut child = command.spawn().map_err(unstarted)?;
+        let guard = Guard::over(child.id(), None).map_err(unstarted)?;
         let (mut stdin, stdout) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
         let ((input, texts), (output, lines)) = (channel::<String>(), channel());
         thread::spawn(move || texts.into_iter().try_for_each(|text| stdin.write_all(text.as_bytes())));
         thread::spawn(move || {
             BufReader::new(stdout).lines().map_while(Result::ok).try_for_each(|line| output.send(line))
         });
-        Ok(Process { child, input, lines })
+        Ok(Process { child, guard, input, lines })
     }
 
     /// Sends commands, and gives all that they print on one line.
@@ -64,8 +71,6 @@ pub(super) fn garbled(reply: &str) -> String {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        // Both fail only if it has already ended.
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+        self.guard.end(&mut self.child);
     }
 }

@@ -8,6 +8,7 @@ use rmcp::{ServerHandler, ServiceExt, schemars, tool, tool_handler, tool_router}
 use serde::Deserialize;
 use serde_json::json;
 use troth_evidence::{Diagnostic, Report};
+use troth_guard::Guard;
 
 use super::Outcome;
 
@@ -111,8 +112,11 @@ async fn troth(command: &str, flags: &[String], paths: &[String]) -> Result<Stri
         return Err(format!("there is no `{path}` inside {}", here.display()));
     }
     let mut process = tokio::process::Command::new(std::env::current_exe().map_err(|cause| cause.to_string())?);
-    process.args([command, "--json"]).args(flags).arg("--").args(paths).stdin(Stdio::null()).kill_on_drop(true);
-    let ended = process.output().await.map_err(|cause| cause.to_string())?;
+    process.args([command, "--json"]).args(flags).arg("--").args(paths).process_group(0);
+    let child = process.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let child = child.map_err(|cause| cause.to_string())?;
+    let _guard = child.id().map(|id| Guard::over(id, None)).transpose().map_err(|cause| cause.to_string())?;
+    let ended = child.wait_with_output().await.map_err(|cause| cause.to_string())?;
     let report: Report =
         serde_json::from_slice(&ended.stdout).map_err(|_| String::from_utf8_lossy(&ended.stderr).into_owned())?;
     let verdict = if command == "check" && ended.status.success() { "it compiles".into() } else { report.verdict() };

@@ -172,3 +172,19 @@ test \"twice\" { assert f() > 5 }";
         .has(json!({"name": "high", "status": "FAIL", "message": "~outside its type"}))
         .has(json!({"name": "twice", "status": "FAIL", "message": "~more results"}));
 }
+
+#[test]
+fn a_result_may_nest_deep_but_not_be_endless() {
+    let spec = "type Node { next: Option[Node] }
+fn chain(n: Int in 199..=200) -> Option[Node] {
+  var head: Option[Node] = None
+  for _ in 0..n { head = Some(Node { next: head }) }
+  head
+}
+fn text() -> String { \"\" }
+impl chain { python \"a.py:chain\" }
+impl text { python \"a.py:text\" }";
+    let code = "def chain(n): return {'next': chain(n - 1)} if n else None\ndef text(): return 'a' * 17_000_000";
+    let run = Folder::with(&[("a.troth", spec), ("a.py", code)]).troth("test --pattern conformance");
+    run.has(json!({"name": "chain", "status": "PASS"})).has(json!({"name": "text", "message": "~longer than 16 MB"}));
+}

@@ -129,3 +129,48 @@ fn a_build_that_is_killed_is_made_again() {
     ));
     folder.troth("test").exits(0).has(json!({"target": "java", "status": "PASS"}));
 }
+
+#[test]
+fn a_busy_solver_ends_with_troth() {
+    let spec = "guarantee \"g\" (a: Int in 0..=99_999, b: Int in 0..=99_999) { a < b or b <= a + a }";
+    let folder = Folder::with(&[("a.troth", spec), ("troth.toml", "[solver]\npath = \"z3\"")]);
+    folder.shell(&format!(
+        r#"{PROCESSES}
+        printf '#!/bin/sh\nread -r _; touch held; exec sleep 600\n' > z3; chmod +x z3
+        for signal in KILL TERM INT; do start prove; signal_troth $signal; done"#
+    ));
+    folder.write("troth.toml", "");
+    folder.troth("prove").exits(0).has(json!({"basis": "proved"}));
+}
+
+#[test]
+fn a_busy_toolchain_ends_with_troth() {
+    let spec = format!("{SPEC}impl twice {{ python \"a.py:twice\" }}");
+    let settings = "[targets.python]\nruntime = \"./python\"";
+    let folder = Folder::with(&[("a.troth", &spec), ("a.py", "def twice(n): return 2 * n"), ("troth.toml", settings)]);
+    folder.shell(&format!(
+        r#"{PROCESSES}
+        printf '#!/bin/sh\ntouch "%s/held"; exec sleep 600\n' "$PWD" > python; chmod +x python
+        for signal in KILL TERM INT; do start test --jobs 1; signal_troth $signal; done"#
+    ));
+    folder.write("troth.toml", "");
+    folder.troth("test").exits(0);
+}
+
+#[test]
+fn the_run_that_an_agent_asked_for_ends_with_the_server() {
+    let requests = r#"{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-03-26","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}
+{"jsonrpc":"2.0","method":"notifications/initialized"}
+{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"test","arguments":{}}}
+"#;
+    let spec = "guarantee \"g\" verify by command \"touch held; exec sleep 600\"";
+    Folder::with(&[("a.troth", spec), ("requests", requests)]).shell(&format!(
+        "{PROCESSES}
+        mkfifo input; exec 3<> input
+        for signal in KILL TERM INT; do
+          rm -f held; cat requests >&3
+          env --default-signal=INT $TROTH mcp < input &> /dev/null & run=$!
+          signal_troth $signal
+        done"
+    ));
+}

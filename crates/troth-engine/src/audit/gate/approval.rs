@@ -1,6 +1,6 @@
 //! The rules about who has approved what.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use troth_evidence::git::address;
@@ -8,8 +8,8 @@ use troth_evidence::ledger::{Entry, Ledger};
 use troth_evidence::policy::Policy;
 use troth_evidence::signature::Signed;
 use troth_evidence::{Diagnostic, Report};
-use troth_syntax::FileId;
 
+use super::authors::Authors;
 use super::{Breaches, Gate};
 use crate::claims::Approvals;
 
@@ -23,13 +23,16 @@ pub(super) fn approved(gate: &Gate, policy: &Policy, _: &Report) -> Breaches {
     let exported = policy.signed_approvals.then(|| signers(gate)).transpose()?;
     let signers = exported.as_ref().map(|(path, _)| path.as_path());
     let reviews = gate.audit.reviews().into_iter().map(|(file, subject)| (file, Some(subject)));
-    let mut breaches = Vec::new();
+    let authors = policy.independent_approver.then(|| Authors::find(gate)).transpose()?;
+    let (mut breaches, mut by_file) = (Vec::new(), BTreeMap::new());
     for (file, subject) in project.chosen_files().map(|file| (file, None)).chain(reviews) {
         let spec = project.spec_name(file);
         let what = subject.map_or_else(|| spec.clone(), |subject| format!("the review \"{subject}\" in {spec}"));
         let Approvals { current, outdated } = Approvals::of(project, &ledger, file, subject);
-        let authors = if policy.independent_approver { authors(gate, file)? } else { BTreeSet::new() };
-        let objections = current.iter().map(|(_, entry)| objection(entry, signers, &authors));
+        if let Some(authors) = authors.as_ref().filter(|_| !current.is_empty() && !by_file.contains_key(&file)) {
+            by_file.insert(file, authors.of(gate, file)?);
+        }
+        let objections = current.iter().map(|(_, entry)| objection(entry, signers, by_file.get(&file)));
         match objections.collect::<Result<Option<Vec<_>>, _>>()? {
             None => {}
             Some(objections) if !objections.is_empty() => {
@@ -45,14 +48,18 @@ pub(super) fn approved(gate: &Gate, policy: &Policy, _: &Report) -> Breaches {
 }
 
 /// Why an approval does not count. With `signers` it must be signed by one of them, who is then the approver.
-fn objection(entry: &Entry, signers: Option<&Path>, authors: &BTreeSet<String>) -> Result<Option<String>, Diagnostic> {
+fn objection(
+    entry: &Entry,
+    signers: Option<&Path>,
+    authors: Option<&BTreeSet<String>>,
+) -> Result<Option<String>, Diagnostic> {
     let named = entry.by.clone().unwrap_or_default();
     let approver = match signers.map(|signers| entry.signed(Some(signers))).transpose()? {
         None => named.clone(),
         Some(Signed::By(signer)) => signer,
         Some(_) => return Ok(Some(format!("that of {named} is not signed by an allowed signer"))),
     };
-    let author = [approver, named].into_iter().find(|person| authors.contains(&address(person)));
+    let author = [approver, named].into_iter().find(|person| authors.is_some_and(|it| it.contains(&address(person))));
     Ok(author.map(|author| format!("{author} wrote the change or its checks")))
 }
 
@@ -72,33 +79,4 @@ fn signers(gate: &Gate) -> Result<(PathBuf, Option<troth_evidence::git::Export>)
             .with_help("set `allowed_signers` under [evidence] in troth.toml, or give --allowed-signers")
     };
     Ok((gate.audit.plan.project.allowed_signers().ok_or_else(missing)?, None))
-}
-
-/// The addresses of those who changed the spec, its imports or the bound code since the base, and of those who wrote
-/// the spec's checks at any time.
-fn authors(gate: &Gate, file: FileId) -> Result<BTreeSet<String>, Diagnostic> {
-    let (audit, git) = (gate.audit, gate.git());
-    let project = audit.plan.project;
-    if git.is_shallow()? {
-        let error = Diagnostic::error("git", "this clone is shallow, so it does not show who wrote what");
-        return Err(error.with_help("run `git fetch --unshallow`"));
-    }
-    let code = audit.bound_lanes().flat_map(|lane| lane.files());
-    let files: Vec<_> = Approvals::contents(project, file).into_keys().chain(code).collect();
-    let files: Vec<_> = files.iter().map(String::as_str).collect();
-    let mut authors = git.authors(gate.base.as_ref().map(|base| base.commit.as_str()), &files)?;
-    if git.changed_since("HEAD", &files)? {
-        let error = Diagnostic::error(
-            "git",
-            "the specs or the code have uncommitted changes, and git does not know who made them",
-        );
-        authors.insert(address(&git.user().ok_or_else(|| error.with_help("commit them"))?));
-    }
-    let source = &project.sources[file];
-    let checks = project.program.checks.iter().filter(|check| check.span.file == file);
-    let lines: Vec<_> = checks
-        .map(|check| source.line(check.span.start)..=source.line(check.body.unwrap_or(check.span).end - 1))
-        .collect();
-    authors.extend(git.blame(&project.spec_name(file), &lines)?);
-    Ok(authors)
 }

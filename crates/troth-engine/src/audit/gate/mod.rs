@@ -1,6 +1,7 @@
 //! Holds a run to `[policy]`. To add a rule, give `Policy` its key and `RULES` its line.
 
 mod approval;
+mod authors;
 mod base;
 mod scores;
 
@@ -198,7 +199,11 @@ fn changes_checked(gate: &Gate, _: &Policy, report: &Report) -> Breaches {
     for lane in audit.bound_lanes() {
         let (files, language) = (lane.files(), lane.language.name());
         let files: Vec<_> = files.iter().map(String::as_str).collect();
-        if gate.base.as_ref().map_or(Ok(true), |base| gate.git().changed_since(&base.commit, &files))? {
+        if gate
+            .base
+            .as_ref()
+            .map_or(Ok(true), |base| gate.git().changed_since(&base.commit, &files).map(|files| !files.is_empty()))?
+        {
             let unchecked = gate.functions().filter(|&id| lane.runs(id) && !is_checked(id, language));
             breaches.extend(unchecked.map(|id| {
                 format!("the {language} code changed, and no passing check reaches its `{}`", program[id].name)

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use troth_evidence::strength::{Assured, Backing, Share};
 use troth_evidence::{Diagnostic, Report, Status, store};
 use troth_sema::program::{Evidence, FunctionId};
-use troth_syntax::{Span, closest};
+use troth_syntax::closest;
 
 pub(crate) use links::Links;
 
@@ -69,11 +69,13 @@ impl Audit<'_> {
                 judge(plan, &links, title, gap.line, Linked { functions, subjects, ..Linked::default() })
             })
             .collect();
+        let sources = &plan.project.sources;
+        let paths: Vec<_> = sources.iter().map(|(file, _)| absolute(sources.name(file).as_ref())).collect();
         let mut errors = Vec::new();
         for written in pages {
             let Written { id, strength, text, file, line, .. } = written;
             let linked =
-                if written.is_planned { Linked::default() } else { follow(plan, &links, written, &mut errors) };
+                if written.is_planned { Linked::default() } else { follow(plan, &links, &paths, written, &mut errors) };
             let mut requirement = judge(plan, &links, [id, strength, text, file], *line, linked);
             if written.is_planned {
                 (requirement.status, requirement.notes) = (Status::NotApplicable, vec!["it is planned".into()]);
@@ -135,7 +137,8 @@ fn judge(plan: &Plan, links: &Links, title: [&str; 4], line: u32, mut linked: Li
     Assured { id, strength, text, file, line, status, basis, implementation, checks, lines, notes }
 }
 
-fn follow(plan: &Plan, links: &Links, written: &Written, errors: &mut Vec<Diagnostic>) -> Linked {
+/// `paths` are the absolute ones of the sources.
+fn follow(plan: &Plan, links: &Links, paths: &[PathBuf], written: &Written, errors: &mut Vec<Diagnostic>) -> Linked {
     let (project, program) = (plan.project, plan.program);
     let mut linked = Linked::default();
     let mut check = |link: &Link, outcome: Result<(), Diagnostic>| {
@@ -143,22 +146,27 @@ fn follow(plan: &Plan, links: &Links, written: &Written, errors: &mut Vec<Diagno
             outcome.err().map(|error| Diagnostic { line: Some(link.line), ..error.in_file(written.file.as_ref()) }),
         );
     };
-    let is_within = |link: &Link, span: Span| {
-        absolute(project.sources.name(span.file).as_ref()).starts_with(absolute(&project.root.join(&link.path)))
+    let specs_at = |link: &Link| {
+        let place = absolute(&project.root.join(&link.path));
+        paths.iter().map(|path| path.starts_with(&place)).collect::<Vec<_>>()
     };
     let is_named = |link: &Link, name: &str| link.name.as_ref().is_none_or(|wanted| wanted == name);
     for link in &written.implementation {
         let is_declared = |id: &FunctionId| program[*id].kind.is_logic();
-        let there: Vec<_> =
-            program.function_ids().filter(is_declared).filter(|&id| is_within(link, program[id].span)).collect();
+        let is_there = specs_at(link);
+        let there: Vec<_> = program
+            .function_ids()
+            .filter(is_declared)
+            .filter(|&id| is_there[program[id].span.file.0 as usize])
+            .collect();
         let is_bound_to_it = |id: &FunctionId| {
             program[*id]
                 .bindings
                 .iter()
                 .filter_map(|binding| Some((binding.span, binding.reference.rsplit_once(':')?)))
                 .any(|(span, (file, name))| {
-                    absolute(&project.folder(span).join(file)) == absolute(&project.root.join(&link.path))
-                        && is_named(link, name)
+                    is_named(link, name)
+                        && absolute(&project.folder(span).join(file)) == absolute(&project.root.join(&link.path))
                 })
         };
         let found: Vec<_> = there
@@ -174,7 +182,8 @@ fn follow(plan: &Plan, links: &Links, written: &Written, errors: &mut Vec<Diagno
         linked.functions.extend(found);
     }
     for link in &written.tests {
-        let there = links.subjects(|subject| subject.written.is_some() && is_within(link, subject.span));
+        let is_there = specs_at(link);
+        let there = links.subjects(|subject| subject.written.is_some() && is_there[subject.span.file.0 as usize]);
         let found = there
             .iter()
             .filter(|&&index| is_named(link, &plan.subjects[index].name) || is_named(link, &plan.subjects[index].id));
