@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from . import editing, models, mutation, native, proofs, properties, startup, state
+from .growth.axes import every_axis
 from .table import Line, show
 
 # Each is given an empty folder to work in.
@@ -27,6 +28,7 @@ WORKLOADS: dict[str, Callable[[Path], Iterator[Line]]] = {
     "evaluation": models.evaluation,
     "editing": editing.check,
     "memory": properties.memory,
+    "growth": every_axis,
 }
 
 parser = argparse.ArgumentParser(prog="benches/run")
@@ -35,6 +37,8 @@ names: list[str] = parser.parse_args().names
 if unknown := set(names) - set(WORKLOADS):
     parser.error(f"no workload is named {', '.join(sorted(unknown))}")
 
+# Node would read these at every start, which Troth's workers never do.
+os.environ.pop("NODE_EXTRA_CA_CERTS", None)
 print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
 for name in names or WORKLOADS:
     with tempfile.TemporaryDirectory() as folder:

@@ -1,13 +1,12 @@
 """Checking 20,000 lines, from the command line and after a keystroke, beside Ruff on as many lines of Python."""
 
-import json
 import statistics
 import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
+from .editor import Editor
 from .measure import TROTH, side_by_side
 from .mutation import PYTHON_RULE, TROTH_RULE
 from .table import Line, milliseconds
@@ -22,30 +21,20 @@ def copies(rule: str, lines: int) -> str:
 def keystroke_seconds(spec: Path) -> float:
     """From sending an edit that makes an error to hearing of that error."""
     with subprocess.Popen([TROTH, "lsp"], cwd=spec.parent, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
-
-        def send(**message: Any) -> None:
-            assert server.stdin
-            body = json.dumps({"jsonrpc": "2.0", **message}).encode()
-            server.stdin.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
-            server.stdin.flush()
-
-        def wait_for(text: str) -> None:
-            assert server.stdout
-            while text not in server.stdout.read(int(server.stdout.readline().split()[1]) + 2).decode():
-                pass
-
+        editor = Editor(server)
         document, text, times = {"uri": spec.as_uri()}, spec.read_text(), []
-        send(id=1, method="initialize", params={"capabilities": {}})
-        send(method="initialized", params={})
-        send(method="textDocument/didOpen", params={"textDocument": {**document, "text": text}})
+        editor.send(id=1, method="initialize", params={"capabilities": {}})
+        editor.send(method="initialized", params={})
+        editor.send(method="textDocument/didOpen", params={"textDocument": {**document, "text": text}})
         for number in range(KEYSTROKES):
             changes = [{"text": f"{text}fn typing() -> Int {{ typo_{number} }}"}]
             started = time.perf_counter()
-            send(method="textDocument/didChange", params={"textDocument": document, "contentChanges": changes})
-            wait_for(f"typo_{number}")
+            editor.send(method="textDocument/didChange", params={"textDocument": document, "contentChanges": changes})
+            while b"typo_%d" % number not in editor.receive():
+                pass
             times.append(time.perf_counter() - started)
-        send(id=2, method="shutdown")
-        send(method="exit")
+        editor.send(id=2, method="shutdown")
+        editor.send(method="exit")
     return statistics.median(times)
 
 

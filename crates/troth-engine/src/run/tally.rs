@@ -140,3 +140,6 @@ impl Tally {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -48,6 +48,18 @@ fn the_flags_are_current_and_every_command_has_an_example() {
     require_current("flags.md", &page);
 }
 
+#[test]
+fn every_code_that_a_command_can_give_is_listed() {
+    let search =
+        r#"cat $(find crates/*/src -name '*.rs') | tr -d ' \n' | grep -oP 'Diagnostic::(error|warning)\("\K[a-z-]+'"#;
+    let codes = Command::new("bash").args(["-c", search]).current_dir(repository()).output().unwrap().stdout;
+    let pages =
+        ["commands", "diagnostics"].map(|name| fs::read_to_string(repository().join(format!("docs/{name}.md"))));
+    let (codes, pages) = (String::from_utf8(codes).unwrap(), pages.map(Result::unwrap).concat());
+    assert!(codes.contains("usage"));
+    assert_eq!(codes.lines().find(|code| !pages.contains(&format!("`{code}`"))), None);
+}
+
 /// Each page's path and text.
 fn pages() -> Vec<(PathBuf, String)> {
     let listed = Command::new("find").arg(repository().join("docs")).args(["-name", "*.md"]).output().unwrap().stdout;
