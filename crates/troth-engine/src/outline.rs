@@ -4,13 +4,16 @@ use std::fmt::Write;
 use std::mem::discriminant;
 
 use troth_sema::program::{Expr, ExprKind, FunctionId, Program, Seen, SlotId, SlotKind, StateOp, Type, TypeId};
+use troth_solver::Naming;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Callees {
+#[derive(Clone, Copy)]
+pub(crate) enum Callees<'n> {
     /// Two functions with one outline, of any programs, behave alike.
     InFull,
-    /// The spec's other functions stand as their ids or names.
+    /// The spec's other functions stand as their ids or names, which two specs may share.
     ByName,
+    /// They stand as what this calls them.
+    Named(Naming<'n>),
 }
 
 pub(crate) fn outline(program: &Program, function: FunctionId, callees: Callees) -> String {
@@ -18,7 +21,7 @@ pub(crate) fn outline(program: &Program, function: FunctionId, callees: Callees)
     let mut writer = Writer { program, functions, types, text: String::new() };
     loop {
         if let Some(next) = writer.functions.take() {
-            writer.function(next, next == function || callees == Callees::InFull);
+            writer.function(next, if next == function { Callees::InFull } else { callees });
         } else if let Some(next) = writer.types.take() {
             writer.ty(next);
         } else {
@@ -50,15 +53,15 @@ impl Writer<'_> {
         self.put(numbers);
     }
 
-    fn function(&mut self, id: FunctionId, in_full: bool) {
+    fn function(&mut self, id: FunctionId, callees: Callees) {
         let function = &self.program[id];
         self.text += "\nfn ";
-        let is_named = !in_full && function.kind.is_routine();
-        if is_named || function.body.is_none() {
-            self.put(function.id.as_ref().unwrap_or(&function.name));
-        }
-        if is_named {
-            return;
+        let name = function.id.as_ref().unwrap_or(&function.name);
+        match callees {
+            Callees::ByName if function.kind.is_routine() => return self.put(name),
+            Callees::Named(naming) if function.kind.is_routine() => return self.put(naming(self.program, id)),
+            _ if function.body.is_none() => self.put(name),
+            _ => {}
         }
         if let Some(action) = &function.action {
             self.refer_to_types(action.roles.iter().map(|&role| self.program.state.roles[role as usize]));

@@ -44,7 +44,7 @@ fn write(program: &Program, reader: Reader, ty: TypeId, value: &Value) -> Json {
         &Type::Map(key, item) => value
             .map()
             .iter()
-            .map(|entry| json!([write(program, reader, key, entry.0), write(program, reader, item, entry.1)]))
+            .map(|entry| Json::Array(vec![write(program, reader, key, entry.0), write(program, reader, item, entry.1)]))
             .collect(),
         Type::Tuple(parts) => all(parts),
         Type::Record(record) if let Some(inside) = record.secret() => match reader {
@@ -61,12 +61,22 @@ fn write(program: &Program, reader: Reader, ty: TypeId, value: &Value) -> Json {
                 variant.outside_name.as_ref().filter(|_| reader == Reader::Service).unwrap_or(&variant.name).as_str();
             match (declared.kind, value.fields()) {
                 (EnumKind::Option, []) => Json::Null,
-                (EnumKind::Option, [some]) => write(program, reader, variant.values[0], some),
+                (EnumKind::Option, [some])
+                    if reader == Reader::Service || !may_be_null(&program[variant.values[0]]) =>
+                {
+                    write(program, reader, variant.values[0], some)
+                }
                 (_, []) => name.into(),
-                _ => json!({ name: all(&variant.values) }),
+                // `json!` would copy the whole of what it is given, at each level.
+                _ => Json::from_iter([(name, all(&variant.values))]),
             }
         }
     }
+}
+
+/// A `Some` of such a type is written out, or it could not be told from `None`.
+fn may_be_null(ty: &Type) -> bool {
+    matches!(ty, Type::Unit) || matches!(ty, Type::Enum(declared) if declared.kind == EnumKind::Option)
 }
 
 /// The value of this type, if the JSON is one. Refinements are not checked.
@@ -109,7 +119,11 @@ pub fn from_json(program: &Program, ty: TypeId, json: &Json) -> Option<Value> {
         }
         (Type::Enum(option), Json::Null) if option.kind == EnumKind::Option => Value::NONE,
         (Type::Enum(option), _) if option.kind == EnumKind::Option => {
-            Some(from_json(program, option.variants[1].values[0], json)?).into()
+            let inside = &option.variants[1].values;
+            let written_out = json.get("Some").filter(|_| may_be_null(&program[inside[0]]));
+            written_out
+                .and_then(|json| all(1, inside, json))
+                .or_else(|| Some(Some(from_json(program, inside[0], json)?).into()))?
         }
         (Type::Enum(declared), _) => {
             let (name, values) = match json {

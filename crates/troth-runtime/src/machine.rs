@@ -73,6 +73,10 @@ impl<'p> Machine<'p> {
         self.tier.count()
     }
 
+    pub fn limits(&self) -> Limits {
+        self.spare.limits
+    }
+
     pub fn program(&self) -> &'p Program {
         self.image.program
     }

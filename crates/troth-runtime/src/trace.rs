@@ -101,7 +101,7 @@ impl Trace {
     }
 }
 
-/// Whether it looks for its second argument in its first.
+/// Whether it looks for one string in another.
 fn is_search(native: Native) -> bool {
-    matches!(native.name(), "contains" | "starts_with" | "ends_with" | "index_of" | "split" | "get")
+    matches!(native, Native::TextContains | Native::StartsWith | Native::EndsWith | Native::TextIndexOf | Native::Split)
 }

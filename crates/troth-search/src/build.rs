@@ -10,10 +10,10 @@ use crate::node::{Bounds, Node, NodeId, Operand, Repair, Sequence, Shape};
 use crate::random::Pattern;
 use crate::range::{DecimalRange, Range};
 
-/// Past this a type can only be one that contains itself with no way out.
-const DEEPEST: u32 = 2_000;
+/// No value is nested more deeply.
+pub(crate) const DEEPEST: u32 = 2_000;
 /// A longer list than this is refused even if the type demands it.
-const LONGEST: i64 = 1 << 24;
+pub(crate) const MOST_ITEMS: i64 = 1 << 24;
 
 /// Where choices come from. Ranges are never empty.
 pub(crate) trait Source {
@@ -26,15 +26,15 @@ pub(crate) trait Source {
     fn float(&mut self, low: f64, high: f64, node: &Node) -> f64;
     fn text(&mut self, shortest: usize, longest: usize, node: &Node) -> Text;
     /// Text for a pattern, and whether it is sure to match.
-    fn text_like(&mut self, pattern: &Pattern, shortest: usize, longest: usize) -> (Text, bool);
+    fn text_like(&mut self, pattern: &Pattern, shortest: usize, longest: usize, node: &Node) -> (Text, bool);
     fn uuid(&mut self) -> Text;
     fn choice(&mut self, choices: &List) -> Option<Value>;
     fn length(&mut self, shortest: usize, longest: usize, node: &Node) -> usize;
-    fn variant(&mut self, count: u32, shallowest: u32) -> u32;
+    fn variant(&mut self, count: u32, shallowest: u32, node: &Node) -> u32;
     /// Which of so many earlier siblings to repeat, if any.
     fn repeated(&mut self, siblings: usize) -> Option<usize>;
-    /// Builds part `index` of `count`.
-    fn part<T>(&mut self, index: usize, count: usize, build: impl FnOnce(&mut Self) -> T) -> T;
+    /// Builds part `index`, in what is left of the room after so many `halvings`.
+    fn part<T>(&mut self, index: usize, halvings: u32, build: impl FnOnce(&mut Self) -> T) -> T;
     fn depth(&self) -> u32;
 }
 
@@ -50,11 +50,11 @@ impl Builder<'_, '_> {
     /// Leaves the members on the stack.
     #[inline]
     pub fn group<S: Source>(&mut self, source: &mut S, members: &[NodeId]) -> Option<()> {
-        self.members(source, members, self.stack.len())
+        self.members(source, members, 0, self.stack.len())
     }
 
     #[inline]
-    fn members<S: Source>(&mut self, source: &mut S, members: &[NodeId], base: usize) -> Option<()> {
+    fn members<S: Source>(&mut self, source: &mut S, members: &[NodeId], halvings: u32, base: usize) -> Option<()> {
         let first = self.stack.len();
         for (index, &member) in members.iter().enumerate() {
             let twin =
@@ -64,10 +64,10 @@ impl Builder<'_, '_> {
             if let Some(twin) = twin {
                 self.stack.push(twin);
             } else if self.nodes[member].is_bare_word {
-                let word = source.part(index, members.len(), |source| bare_word(source, &self.nodes[member]));
+                let word = source.part(index, halvings, |source| bare_word(source, &self.nodes[member]));
                 self.stack.push(Value::Word(word));
             } else {
-                let value = source.part(index, members.len(), |source| self.value(source, member, base))?;
+                let value = source.part(index, halvings, |source| self.value(source, member, base))?;
                 self.stack.push(value);
             }
         }
@@ -75,7 +75,7 @@ impl Builder<'_, '_> {
     }
 
     #[inline(always)]
-    fn value<S: Source>(&mut self, source: &mut S, id: NodeId, base: usize) -> Option<Value> {
+    pub fn value<S: Source>(&mut self, source: &mut S, id: NodeId, base: usize) -> Option<Value> {
         let node = &self.nodes[id];
         if node.is_direct() { self.shape(source, node, base) } else { self.filtered(source, node, base) }
     }
@@ -128,7 +128,7 @@ impl Builder<'_, '_> {
                 let (shortest, longest) = self.lengths(length, base)?;
                 let Some((regex, pattern)) = pattern else { return Some(source.text(shortest, longest, node).into()) };
                 (0..S::TRIES).find_map(|_| {
-                    let (text, is_sure) = source.text_like(pattern, shortest, longest);
+                    let (text, is_sure) = source.text_like(pattern, shortest, longest, node);
                     let fits = (shortest..=longest).contains(&text.chars().count());
                     (fits && (is_sure || pattern::matches(&text, regex) == Ok(true))).then(|| text.into())
                 })
@@ -140,15 +140,18 @@ impl Builder<'_, '_> {
             }
             Shape::Data { variants, shallowest, is_group } => {
                 (source.depth() < DEEPEST).then_some(())?;
-                let (variant, first) = (source.variant(variants.len() as u32, *shallowest), self.stack.len());
-                let built = self.members(source, &variants[variant as usize], if *is_group { first } else { base });
+                let (variant, first) = (source.variant(variants.len() as u32, *shallowest, node), self.stack.len());
+                // Fields add up, and multiply only where a type comes round again.
+                let fields = &variants[variant as usize];
+                let halvings = if node.is_unruly { halvings(fields.len()) } else { 0 };
+                let built = self.members(source, fields, halvings, if *is_group { first } else { base });
                 let fields = self.stack.drain(first..);
                 built.map(|()| Value::data(variant, fields))
             }
         }
     }
 
-    fn sequence<S: Source>(
+    pub fn sequence<S: Source>(
         &mut self,
         source: &mut S,
         kind: Sequence,
@@ -156,18 +159,19 @@ impl Builder<'_, '_> {
         (shortest, length): (usize, usize),
         base: usize,
     ) -> Option<Value> {
+        let halvings = halvings(length);
         if self.nodes[item].is_bare_word && matches!(kind, Sequence::List | Sequence::Bytes) {
             let mut words = Vec::with_capacity(length);
             for index in 0..length {
                 words.push(match source.repeated(index) {
                     Some(earlier) => words[earlier],
-                    None => source.part(index, length, |source| bare_word(source, &self.nodes[item])),
+                    None => source.part(index, halvings, |source| bare_word(source, &self.nodes[item])),
                 });
             }
             return Some(finish_list(kind, List::Words(words)));
         }
         let mut next =
-            |source: &mut S, index: usize| source.part(index, length, |source| self.value(source, item, base));
+            |source: &mut S, index: usize| source.part(index, halvings, |source| self.value(source, item, base));
         if let Sequence::List | Sequence::Bytes = kind {
             let mut items = List::default();
             for index in 0..length {
@@ -198,7 +202,7 @@ impl Builder<'_, '_> {
     }
 
     #[inline]
-    fn range(&mut self, bounds: &Bounds, base: usize) -> Option<Range> {
+    pub fn range(&mut self, bounds: &Bounds, base: usize) -> Option<Range> {
         let mut range = bounds.fixed;
         for &(edge, entry) in &bounds.computed {
             range.narrow(edge, &self.compute(entry, base)?);
@@ -214,8 +218,8 @@ impl Builder<'_, '_> {
         }
     }
 
-    fn lengths(&mut self, bounds: &Bounds, base: usize) -> Option<(usize, usize)> {
-        self.words(bounds, base).filter(|&(low, _)| low <= LONGEST).map(|(low, high)| (low as usize, high as usize))
+    pub fn lengths(&mut self, bounds: &Bounds, base: usize) -> Option<(usize, usize)> {
+        self.words(bounds, base).filter(|&(low, _)| low <= MOST_ITEMS).map(|(low, high)| (low as usize, high as usize))
     }
 
     /// An input on which a refinement faults is outside the type.
@@ -236,6 +240,12 @@ impl Builder<'_, '_> {
         self.stack.remove(base);
         result
     }
+}
+
+/// Room is shared by a shift, since dividing would cost more than drawing a number. A few parts share one half.
+#[inline(always)]
+fn halvings(parts: usize) -> u32 {
+    if parts <= 8 { 1 } else { parts.ilog2() + 1 }
 }
 
 /// The commonest leaves stay out of a `Value` for as long as they can, since moving a new one stalls the processor.

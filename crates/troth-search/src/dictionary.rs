@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use troth_library::{Decimal, Text, Value, time};
+use troth_library::{Decimal, Text, Value, pattern, time};
 use troth_runtime::Machine;
 use troth_sema::program::{Expr, ExprKind, FunctionId, FunctionKind, Literal, Pattern, TypeId};
 
@@ -14,6 +14,8 @@ use crate::range::Range;
 
 /// Lengths past this are not worth their cost.
 pub(crate) const LONGEST: i64 = 4096;
+/// But a declared bound is, up to this.
+pub(crate) const LONGEST_BOUND: i64 = 1 << 16;
 /// Any constant in the first range may be a limit on a count. In the second, one that a length is compared with is.
 const CAPACITIES: [RangeInclusive<i64>; 2] = [16..=128, 16..=1024];
 /// Where integer types of other languages end.
@@ -56,7 +58,11 @@ impl Dictionary {
         }
         constants.extend(thresholds.iter().cloned());
         let texts = constants.iter().filter(|(ty, _)| *ty == TypeId::STRING).map(|(_, text)| text.text().clone());
-        let formats = formats.iter().filter_map(|regex| random::Pattern::new(regex)).collect();
+        let formats = formats
+            .iter()
+            .filter(|regex| pattern::is_usable(regex))
+            .filter_map(|regex| random::Pattern::new(regex))
+            .collect();
         let counts = thresholds.iter().filter(|(ty, _)| *ty == TypeId::INT).map(|(_, count)| count.word());
         capacities.extend(counts.filter(|count| CAPACITIES[0].contains(count)));
         let capacities = capacities.into_iter().map(|capacity| capacity as usize).collect();
@@ -82,34 +88,30 @@ impl Dictionary {
 
     /// The distances worth putting between two numbers of a type.
     pub fn gaps(&self, ty: TypeId, shape: &Shape) -> Vec<Value> {
-        let places = match shape {
-            Shape::Word { .. } => None,
-            Shape::Decimal { places, .. } => *places,
-            _ => return Vec::new(),
-        };
+        if !matches!(shape, Shape::Word { .. } | Shape::Decimal { .. }) {
+            return Vec::new();
+        }
+        let places = shape.places();
         let gaps = self.thresholds.iter().flat_map(|(of, value)| distances(*of, value, ty));
         gaps.flat_map(|gap| neighbours(ty, &gap, places)).collect::<BTreeSet<Value>>().into_iter().collect()
     }
 
     /// The values, or lengths, that a node should be sure to try.
     pub fn landmarks(&self, ty: TypeId, shape: &Shape) -> Vec<Value> {
-        let (ty, range) = match shape {
-            Shape::Word { bounds, .. } | Shape::Decimal { bounds, .. } | Shape::Float { bounds } => (ty, bounds.fixed),
-            Shape::Text { length, .. } | Shape::Sequence { length, .. } => match length.fixed {
-                Range::Word(low, high) => (TypeId::INT, Range::Word(low, high.min(LONGEST).max(low))),
-                other => (TypeId::INT, other),
-            },
+        let (ty, range, ends) = match (shape, shape.lengths()) {
+            (Shape::Word { bounds, .. } | Shape::Decimal { bounds, .. } | Shape::Float { bounds }, _) => {
+                (ty, bounds.fixed, 2)
+            }
+            (_, Some((low, high))) if high <= LONGEST_BOUND => (TypeId::INT, Range::Word(low, high), 2),
+            // It has no upper edge to test.
+            (_, Some((low, _))) => (TypeId::INT, Range::Word(low, LONGEST.max(low)), 1),
             _ => return Vec::new(),
         };
         let mut marks: Vec<Value> = self.constants.iter().filter_map(|(of, value)| converted(*of, value, ty)).collect();
         marks.extend(converted(TypeId::INT, &Value::Word(0), ty));
-        let (places, is_length) = match shape {
-            Shape::Decimal { places, .. } => (*places, false),
-            other => (None, matches!(other, Shape::Text { .. } | Shape::Sequence { .. })),
-        };
-        // With no bound of its own, a length has no upper edge to test.
-        marks.extend(range.ends().into_iter().filter(|end| !(is_length && end.word() == LONGEST)));
-        if !is_length {
+        let places = shape.places();
+        marks.extend(range.ends().into_iter().take(ends));
+        if shape.lengths().is_none() {
             marks.extend(customary(ty));
         }
         let around = marks.iter().flat_map(|mark| neighbours(ty, mark, places));
@@ -234,7 +236,7 @@ fn customary(ty: TypeId) -> Vec<Value> {
     }
 }
 
-fn neighbours(ty: TypeId, mark: &Value, places: Option<u32>) -> Vec<Value> {
+pub(crate) fn neighbours(ty: TypeId, mark: &Value, places: Option<u32>) -> Vec<Value> {
     match *mark {
         Value::Float(float) => [float.next_down(), float, float.next_up()].map(Value::from).into(),
         Value::Decimal(decimal) => {

@@ -6,7 +6,7 @@ use troth_library::{Decimal, List, Value};
 use troth_runtime::Machine;
 
 use crate::Generator;
-use crate::build::finish_list;
+use crate::build::{finish_list, items_of};
 use crate::node::{Bounds, NodeId, Operand, Sequence, Shape};
 use crate::range::Range;
 
@@ -77,7 +77,9 @@ impl Generator {
     fn size(&self, domain: &mut Domain, id: NodeId, limit: u64) -> Option<Size> {
         let node = &self.nodes[id];
         if let Some(Operand::Fixed(choices)) = &node.choices {
-            return Some(Size::Listed(choices.list().distinct().iter().collect()));
+            let choices = choices.list().distinct();
+            return (!choices.iter().any(|choice| holds_a_float_zero(&choice)))
+                .then(|| Size::Listed(choices.iter().collect()));
         }
         let mut span = |bounds: &Bounds, places: Option<u32>| {
             domain.is_dense &= bounds.computed.is_empty();
@@ -148,6 +150,15 @@ impl Generator {
             }
             _ => (rank as i64).into(),
         })
+    }
+}
+
+/// Such a value equals another, with the other sign, that a program can tell from it.
+fn holds_a_float_zero(value: &Value) -> bool {
+    match value {
+        Value::Float(float) => *float == 0.0,
+        Value::List(_) | Value::Set(_) | Value::Map(_) => items_of(value).iter().any(|item| holds_a_float_zero(&item)),
+        _ => value.fields().iter().any(holds_a_float_zero),
     }
 }
 

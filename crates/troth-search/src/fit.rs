@@ -53,7 +53,9 @@ impl Source for Fit {
     }
 
     fn float(&mut self, low: f64, high: f64, _: &Node) -> f64 {
-        self.or(0.0, Value::float).max(low).min(high)
+        // `max` and `min` may change the sign of a zero.
+        let wanted = self.or(0.0, Value::float);
+        if (low..=high).contains(&wanted) { wanted } else { wanted.max(low).min(high) }
     }
 
     fn text(&mut self, shortest: usize, longest: usize, _: &Node) -> Text {
@@ -62,7 +64,7 @@ impl Source for Fit {
         wanted.chars().chain(std::iter::repeat('a')).take(length).collect()
     }
 
-    fn text_like(&mut self, pattern: &Pattern, _: usize, _: usize) -> (Text, bool) {
+    fn text_like(&mut self, pattern: &Pattern, _: usize, _: usize, _: &Node) -> (Text, bool) {
         let wanted = self.or(Text::new(), |value| value.text().clone());
         (if wanted.is_empty() { pattern.simplest() } else { wanted }, false)
     }
@@ -74,7 +76,8 @@ impl Source for Fit {
     fn choice(&mut self, choices: &List) -> Option<Value> {
         let wanted = self.template.clone();
         let above = choices.iter().filter(|choice| wanted.as_ref().is_none_or(|wanted| choice >= wanted)).min();
-        above.or_else(|| choices.iter().max())
+        // An equal value may differ in the sign of a zero.
+        if above == wanted { wanted } else { above.or_else(|| choices.iter().max()) }
     }
 
     fn length(&mut self, shortest: usize, longest: usize, _: &Node) -> usize {
@@ -82,7 +85,7 @@ impl Source for Fit {
         self.or(0, |items| items.list().len()).clamp(shortest, longest)
     }
 
-    fn variant(&mut self, _: u32, shallowest: u32) -> u32 {
+    fn variant(&mut self, _: u32, shallowest: u32, _: &Node) -> u32 {
         self.or(shallowest, Value::variant)
     }
 
@@ -90,7 +93,7 @@ impl Source for Fit {
         None
     }
 
-    fn part<T>(&mut self, index: usize, _: usize, build: impl FnOnce(&mut Fit) -> T) -> T {
+    fn part<T>(&mut self, index: usize, _: u32, build: impl FnOnce(&mut Fit) -> T) -> T {
         let template = self.template.as_ref().and_then(|whole| match whole {
             Value::List(items) => items.get(index),
             data => data.fields().get(index).cloned(),

@@ -1,6 +1,7 @@
 //! Reads conditions for what can be built directly: bounds, lengths, places, patterns, choices and repairs.
 //!
-//! Whatever is not understood exactly stays as a filter, so a missed hint costs speed and never truth.
+//! A hint must follow from the condition, since no value outside it is ever made, not even in a proof by enumeration.
+//! Missing one costs only speed: whatever is not understood exactly stays as a filter.
 
 use std::collections::BTreeMap;
 
@@ -72,7 +73,9 @@ impl Subject<'_> {
 /// The parts of `a and b and c`.
 pub(crate) fn conjuncts(condition: &Expr) -> Vec<&Expr> {
     match &bare(condition).kind {
-        ExprKind::Binary { op: BinaryOp::And, left, right } => [conjuncts(left), conjuncts(right)].concat(),
+        ExprKind::Binary { op: BinaryOp::And, left, right } if !condition.returns() => {
+            [conjuncts(left), conjuncts(right)].concat()
+        }
         ExprKind::Literal(Literal::Bool(true)) => Vec::new(),
         _ => vec![bare(condition)],
     }
@@ -107,6 +110,8 @@ impl<'p> Reader<'_, 'p> {
     /// Adds the hints that `holds` gives. `Some` if they say all that it says.
     fn absorb(&mut self, hints: &mut Hints<'p>, subject: Subject, holds: &'p Expr) -> Option<()> {
         match &holds.kind {
+            // What follows a `return` need not hold.
+            _ if holds.returns() => None,
             ExprKind::Within { value, low, high, inclusive } => {
                 let low = self.compare(hints, subject, value, BinaryOp::GreaterOrEqual, low);
                 let op = if *inclusive { BinaryOp::LessOrEqual } else { BinaryOp::Less };
@@ -242,7 +247,7 @@ impl<'p> Reader<'_, 'p> {
                 let (hints, subject, is_exact) = self.locate(hints, subject, text)?;
                 let pattern = self.constant(subject, pattern)?.text().clone();
                 // Strings are made from one pattern, so a second one filters.
-                (hints.pattern.is_none() && troth_library::pattern::check(&pattern).is_ok()).then_some(())?;
+                (hints.pattern.is_none() && troth_library::pattern::is_usable(&pattern)).then_some(())?;
                 hints.pattern = Some(pattern);
                 is_exact.then_some(())
             }
@@ -290,7 +295,8 @@ impl<'p> Reader<'_, 'p> {
         matches!(&self.machine.program()[ty], Type::Enum(declared) if declared.kind != EnumKind::Declared)
             .then_some(())?;
         let mut seen = Vec::new();
-        arms.iter().try_for_each(|arm| {
+        let mut reached = arms.split_inclusive(|arm| matches!(arm.pattern, Pattern::Wildcard)).take(1).flatten();
+        reached.try_for_each(|arm| {
             let is_trivial = conjuncts(&arm.value).is_empty();
             match &arm.pattern {
                 _ if arm.guard.is_some() => None,

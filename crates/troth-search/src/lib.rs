@@ -7,6 +7,7 @@
 mod build;
 mod dictionary;
 mod enumerate;
+mod extent;
 mod fit;
 mod fuzz;
 mod hints;
@@ -15,6 +16,7 @@ mod plan;
 mod random;
 mod range;
 mod shrink;
+mod spoil;
 mod steps;
 
 use std::cell::{OnceCell, RefCell};
@@ -50,8 +52,8 @@ pub struct Generator {
 }
 
 impl Generator {
-    /// `reached` are the functions whose constants are worth trying. Fails with a type that cannot be generated.
-    pub fn new(machine: &mut Machine, function: FunctionId, reached: &[FunctionId]) -> Result<Generator, TypeId> {
+    /// `reached` are the functions whose constants are worth trying. The error says why no input can be generated.
+    pub fn new(machine: &mut Machine, function: FunctionId, reached: &[FunctionId]) -> Result<Generator, String> {
         let dictionary = Dictionary::of(machine, reached);
         let (nodes, parameters) = plan::plan(machine, function, &dictionary)?;
         let types = machine.program()[function].parameter_locals().map(|local| local.ty).collect();
@@ -110,6 +112,16 @@ impl Generator {
     #[inline]
     fn builder<'a, 'p>(&'a self, machine: &'a mut Machine<'p>, stack: &'a mut Vec<Value>) -> Builder<'a, 'p> {
         Builder { nodes: &self.nodes, obstacle: &self.obstacle, machine, stack }
+    }
+
+    /// A declared bound on a length that is too large to be tried, if there is one.
+    pub fn untried_length(&self) -> Option<i64> {
+        let bounds = self.nodes.iter().filter_map(|node| node.shape.lengths());
+        // What is larger still is no limit that anything is meant to meet.
+        bounds
+            .filter(|&(low, high)| low < high)
+            .map(|(_, high)| high)
+            .find(|high| (dictionary::LONGEST_BOUND + 1..i64::from(u32::MAX)).contains(high))
     }
 
     /// How many cases it takes to try each boundary and constant of every number several times.

@@ -25,6 +25,8 @@ pub(crate) struct Node {
     pub is_bare_word: bool,
     /// Whether it is the text in a `Secret`.
     pub is_secret: bool,
+    /// Whether its fields must share the room that it has, as a list's items do: it contains itself, or is vast.
+    pub is_unruly: bool,
 }
 
 impl Node {
@@ -39,6 +41,7 @@ impl Node {
             gaps: vec![],
             is_bare_word: false,
             is_secret: false,
+            is_unruly: false,
         }
     }
 
@@ -94,6 +97,22 @@ pub(crate) enum Shape {
         shallowest: u32,
         is_group: bool,
     },
+}
+
+impl Shape {
+    /// The fixed bounds on its length, if it has one.
+    pub fn lengths(&self) -> Option<(i64, i64)> {
+        let (Shape::Text { length, .. } | Shape::Sequence { length, .. }) = self else { return None };
+        if let Range::Word(low, high) = length.fixed { Some((low, high)) } else { None }
+    }
+
+    pub fn places(&self) -> Option<u32> {
+        if let Shape::Decimal { places, .. } = self { *places } else { None }
+    }
+
+    pub fn variants(&self) -> &[Vec<NodeId>] {
+        if let Shape::Data { variants, .. } = self { variants } else { &[] }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -3,9 +3,11 @@
 use rustc_hash::FxHashMap;
 use troth_library::{Value, time};
 use troth_runtime::Machine;
-use troth_sema::program::{BinaryOp, Expr, ExprKind, FunctionId, Literal, LocalId, Type, TypeId};
+use troth_runtime::show::type_name;
+use troth_sema::program::{BinaryOp, Expr, ExprKind, FunctionId, Literal, LocalId, Move, Type, TypeId};
 
 use crate::dictionary::Dictionary;
+use crate::extent;
 use crate::hints::{Hints, Part, Reader, Subject, conjuncts};
 use crate::node::{Bounds, Edge, Node, NodeId, Operand, Sequence, Shape};
 use crate::random::Pattern;
@@ -13,16 +15,38 @@ use crate::range::Range;
 
 const TIME_GRAINS: &[i64] = &[time::MICROS_PER_DAY, 3_600_000_000, 1_000_000, 1_000_000, 1_000_000, 1_000, 1_000, 1];
 
-/// The nodes, and those of the function's parameters.
+/// Past so many nodes, no more records are planned with hints of their own.
+const MOST_NODES: usize = 50_000;
+
+/// The nodes, and those of the function's parameters. The error says why no input can be generated.
 pub(crate) fn plan(
     machine: &mut Machine,
     function: FunctionId,
     dictionary: &Dictionary,
-) -> Result<(Vec<Node>, Vec<NodeId>), TypeId> {
-    let mut planner =
-        Planner { machine, dictionary, nodes: Vec::new(), unhinted: FxHashMap::default(), members: Vec::new() };
-    let parameters = planner.group(function, Vec::new())?;
-    find_shallowest(&mut planner.nodes);
+) -> Result<(Vec<Node>, Vec<NodeId>), String> {
+    let (program, limits) = (machine.program(), machine.limits());
+    let malformed = program.sequence(function).and_then(|sequence| {
+        let variant = sequence.moves.iter().position(|step| matches!(step, Move::Misuse(_)))?;
+        Some(program[sequence.step].parts(variant as u32)[1])
+    });
+    let mut planner = Planner {
+        machine,
+        dictionary,
+        nodes: Vec::new(),
+        unhinted: FxHashMap::default(),
+        members: Vec::new(),
+        open: Vec::new(),
+        twins: Vec::new(),
+        malformed,
+        is_lax: false,
+    };
+    let refusal = |ty| format!("no input can be generated for `{}`", type_name(program, ty));
+    let parameters = planner.group(function, Vec::new()).map_err(refusal)?;
+    for &(twin, original) in &planner.twins {
+        let (variants, is_group) = (planner.nodes[original].shape.variants().to_vec(), true);
+        planner.nodes[twin].shape = Shape::Data { variants, shallowest: 0, is_group };
+    }
+    extent::measure(program, &mut planner.nodes, limits).map_err(|(ty, why)| format!("{}: {why}", refusal(ty)))?;
     for node in &mut planner.nodes {
         let has_words = match &node.shape {
             Shape::Word { bounds: Bounds { fixed: Range::Word(low, high), .. }, .. } => low <= high,
@@ -41,6 +65,13 @@ struct Planner<'m, 'p> {
     unhinted: FxHashMap<TypeId, NodeId>,
     /// The members so far of the group in hand.
     members: Vec<(LocalId, NodeId)>,
+    /// The types whose shapes are being planned, outermost first.
+    open: Vec<TypeId>,
+    /// Nodes that are to have the shape of another, once that is finished.
+    twins: Vec<(NodeId, NodeId)>,
+    /// The arguments of a [`Move::Misuse`]. Within them it is lax, and reads no validators.
+    malformed: Option<TypeId>,
+    is_lax: bool,
 }
 
 impl<'p> Planner<'_, 'p> {
@@ -68,6 +99,9 @@ impl<'p> Planner<'_, 'p> {
     }
 
     fn node(&mut self, ty: TypeId, hints: Option<Hints<'p>>) -> Result<NodeId, TypeId> {
+        if self.malformed == Some(ty) && !self.is_lax {
+            return self.lax_node(ty);
+        }
         let id = self.nodes.len();
         let is_unhinted = hints.as_ref().is_none_or(Hints::is_empty);
         if is_unhinted && *self.unhinted.entry(ty).or_insert(id) != id {
@@ -75,7 +109,18 @@ impl<'p> Planner<'_, 'p> {
         }
         let mut hints = hints.unwrap_or_default();
         self.nodes.push(Node::new(ty, Shape::Uuid));
-        let shape = self.shape(ty, &mut hints)?;
+        // A validator may hint its own type again, without end. Hints on what it checks only steer, so they can go.
+        let is_spent = self.open.iter().filter(|&&open| open == ty).count() > 1 || id > MOST_NODES;
+        let shape = if is_spent && !is_unhinted && self.machine.program()[ty].validators().next().is_some() {
+            let original = self.node(ty, None)?;
+            self.twins.push((id, original));
+            Shape::Uuid
+        } else {
+            self.open.push(ty);
+            let shape = self.shape(ty, &mut hints)?;
+            self.open.pop();
+            shape
+        };
         // A choice or a repair takes no notice of the other hints.
         let checks_all = hints.choices.is_some() || !hints.repairs.is_empty();
         let filters = hints.conditions.into_iter().filter(|conjunct| checks_all || !conjunct.is_built);
@@ -90,6 +135,14 @@ impl<'p> Planner<'_, 'p> {
             ..Node::new(ty, shape)
         };
         Ok(id)
+    }
+
+    fn lax_node(&mut self, ty: TypeId) -> Result<NodeId, TypeId> {
+        let strict = std::mem::take(&mut self.unhinted);
+        self.is_lax = true;
+        let node = self.node(ty, None);
+        (self.unhinted, self.is_lax) = (strict, false);
+        node
     }
 
     fn shape(&mut self, ty: TypeId, hints: &mut Hints<'p>) -> Result<Shape, TypeId> {
@@ -159,7 +212,7 @@ impl<'p> Planner<'_, 'p> {
         let variants = (0..variant_count).map(|variant| {
             let parts = ty.parts(variant).into_iter().zip(0..);
             let parts = parts.map(|(ty, index)| (ty, hints.parts.remove(&Part::Field { variant, index })));
-            match ty.validator(variant) {
+            match ty.validator(variant).filter(|_| !self.is_lax) {
                 Some(validator) => self.group(validator, parts.map(|(_, hints)| hints.unwrap_or_default()).collect()),
                 None => parts.map(|(ty, hints)| self.node(ty, hints)).collect(),
             }
@@ -211,27 +264,5 @@ impl Hints<'_> {
         let limits =
             self.bounds.len() + self.lengths.len() + self.repairs.len() + self.conditions.len() + self.parts.len();
         limits == 0 && self.places.is_none() && self.pattern.is_none() && self.choices.is_none()
-    }
-}
-
-/// Marks the variant of each enum that needs the least nesting.
-fn find_shallowest(nodes: &mut [Node]) {
-    let mut depths = vec![u32::MAX; nodes.len()];
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for (id, node) in nodes.iter_mut().enumerate().rev() {
-            let depth = match &mut node.shape {
-                Shape::Data { variants, shallowest, .. } => {
-                    let depth_of = |fields: &Vec<NodeId>| {
-                        fields.iter().map(|&field| depths[field].saturating_add(1)).max().unwrap_or(0)
-                    };
-                    let (depth, variant) = variants.iter().map(depth_of).zip(0..).min().unwrap_or((u32::MAX, 0));
-                    *shallowest = variant;
-                    depth
-                }
-                _ => 0,
-            };
-            changed |= std::mem::replace(&mut depths[id], depth) != depth;
-        }
     }
 }

@@ -6,8 +6,9 @@ use troth_sema::program::{Move, Program, Sequence, TypeId};
 
 use crate::Generator;
 use crate::build::Builder;
-use crate::node::{Node, NodeId, Shape};
+use crate::node::{Node, NodeId};
 use crate::random::{Random, Recurring};
+use crate::spoil::Twins;
 
 const USUAL_LENGTH: usize = 24;
 const LONG_LENGTH: usize = 100;
@@ -37,6 +38,8 @@ struct Way {
     /// Whether any other is drawn now and then.
     strays: bool,
     fields: Vec<NodeId>,
+    /// Of a [`Move::Misuse`]: the node of the action's valid arguments.
+    valid: Option<NodeId>,
 }
 
 /// All that a small sequence can be made of.
@@ -49,10 +52,6 @@ pub struct Repertoire {
     pub replies: Vec<Vec<Vec<Value>>>,
 }
 
-fn variants(node: &Node) -> &[Vec<NodeId>] {
-    if let Shape::Data { variants, .. } = &node.shape { variants } else { &[] }
-}
-
 impl Script {
     pub fn of(program: &Program, sequence: &Sequence, nodes: &[Node], capacities: &[usize]) -> Script {
         let step = nodes.iter().find(|node| node.ty == sequence.step).expect("the steps are a parameter");
@@ -60,13 +59,15 @@ impl Script {
             let action = kind.action().and_then(|action| program[action].action.as_deref());
             let callers = (0..=program.state.roles.len() as u32)
                 .filter(|&caller| action.is_some_and(|action| action.admits(caller)));
-            Way { callers: callers.collect(), strays: matches!(kind, Move::Act(_)), fields: fields.clone() }
+            let is_proper = |other: &Move| matches!((kind, other), (Move::Misuse(a), Move::Act(b)) if a == b);
+            let valid = sequence.moves.iter().position(is_proper).map(|proper| step.shape.variants()[proper][1]);
+            Way { callers: callers.collect(), strays: matches!(kind, Move::Act(_)), fields: fields.clone(), valid }
         };
         let keys = program.slot_ids().filter(|&slot| program[slot].is_store()).map(|store| program.key_type(store));
         let mut keys: Vec<_> = keys.chain(program.state.roles.iter().copied()).collect();
         keys.extend(keys.clone().into_iter().flat_map(|ty| program[ty].contents()));
         Script {
-            moves: sequence.moves.iter().zip(variants(step)).map(way).collect(),
+            moves: sequence.moves.iter().zip(step.shape.variants()).map(way).collect(),
             keys,
             no_replies: List::default().into(),
             capacities: capacities.into(),
@@ -109,12 +110,19 @@ impl Script {
             builder.group(source, &[*caller])?;
         } else {
             let (variant, first) = (way.callers[source.below(way.callers.len())], builder.stack.len());
-            builder
-                .group(source, variants(&builder.nodes[*caller]).get(variant as usize).map_or(&[], Vec::as_slice))?;
+            builder.group(
+                source,
+                builder.nodes[*caller].shape.variants().get(variant as usize).map_or(&[], Vec::as_slice),
+            )?;
             let record = (builder.stack.len() > first).then(|| builder.stack.pop()).flatten();
             builder.stack.push(record.map_or(Value::Word(variant.into()), |record| Value::data(variant, [record])));
         }
-        builder.group(source, &[*arguments])?;
+        if let Some(strict) = way.valid {
+            let malformed = builder.malformed(source, Twins { strict, lax: *arguments })?;
+            builder.stack.push(malformed);
+        } else {
+            builder.group(source, &[*arguments])?;
+        }
         for &reply in replies.iter().step_by(2) {
             let (later, first) = (source.below(8).saturating_sub(5), builder.stack.len() + 1);
             (0..=later).try_for_each(|_| builder.group(source, &[reply]))?;
@@ -144,7 +152,8 @@ impl Generator {
             Some(values.collect::<Vec<_>>())
         };
         let mut repertoire = Repertoire { arguments: all(others)?, steps: Vec::new(), replies: Vec::new() };
-        for (way, variant) in script.moves.iter().zip(0..) {
+        // A misuse comes last, and does nothing to the model.
+        for (way, variant) in script.moves.iter().take_while(|way| way.valid.is_none()).zip(0..) {
             let (leading, replies) = way.fields.split_at(way.fields.len().min(2));
             let firsts: Vec<_> = replies.iter().step_by(2).copied().collect();
             for values in all([leading, &firsts].concat())? {

@@ -12,7 +12,7 @@ mod term;
 mod z3;
 
 pub use ask::{Comparison, DeadRule, DecisionAnalysis, Goal, Implication, Overlap, Proof, Search};
-pub use encode::signature;
+pub use encode::{Naming, signature};
 pub use z3::{DEFAULT_LIMIT, Missing, Solver, Z3};
 
 const USES_STATE: &str = "it uses state, which the solver does not take";

@@ -26,6 +26,9 @@ fn bump(var count: Int, by: Int) -> Bool {
   count += by
   true
 }
+
+fn advance(var at: Int) -> Int { at += 1; at }
+fn put(var at: Int, var cell: Int, value: Int) { cell = value; at += 1 }
 ";
 
 pub(crate) const OF_ANY_TYPE: &[&str] = &[
@@ -118,7 +121,15 @@ pub(crate) static TYPES: [Type; 8] = [
             "<list>.distinct()",
             "<list>.to_set().to_list()",
         ],
-        changes: &["@ = <list>", "@.push(<int>)", "@[0] = <int>", "let _ = @.pop()"],
+        changes: &[
+            "@ = <list>",
+            "@.push(<int>)",
+            "@[0] = <int>",
+            "let _ = @.pop()",
+            // An index keeps the value that it had when it was computed.
+            "if true { var at = 0; @.push(0); put(at, @[at], <int>) }",
+            "if true { var at = 0; var rows = [[1, 2], [3, 4]]; rows[at][advance(at)] = <int>; @ = rows[0] }",
+        ],
     },
     Type {
         key: "decimal",

@@ -2,7 +2,7 @@
 
 use troth_evidence::Kind;
 use troth_library::Value;
-use troth_runtime::{Cause, Failure, Flavor, Machine, Refusal, Step, World};
+use troth_runtime::{Cause, Failure, Machine, Refusal, Step, World};
 use troth_sema::program::{ExprKind, FunctionId, Program, Seen, SlotId, Verb};
 
 use super::remote::{Together, Wait};
@@ -18,8 +18,7 @@ struct Expected {
 
 impl Expected {
     fn of(machine: &mut Machine, action: FunctionId, arguments: &[Value], mut world: World) -> Expected {
-        let entry = machine.function(action, Flavor::default());
-        let outcome = match machine.evaluate_in(&mut world, entry, arguments) {
+        let outcome = match machine.act(&mut world, action, arguments) {
             Step::Done(result) => Ok(result),
             Step::Failed(failure) => Err(failure),
             Step::Rejected | Step::Waiting(_) => {

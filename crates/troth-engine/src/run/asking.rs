@@ -9,7 +9,6 @@ use troth_ai::metric::Sample;
 use troth_ai::{Mode, Reader, Tape, Transcript};
 use troth_evidence::{Origin, Row, Status, WorstRow};
 use troth_library::Value;
-use troth_runtime::show::type_name;
 use troth_sema::program::{Check, FunctionId};
 
 use super::pool::{Runner, on_threads};
@@ -135,8 +134,7 @@ impl Runner<'_> {
             return Ok(Inputs::None);
         }
         row.seed = Some(plan.seed());
-        let supply = Supply::for_questions(&mut self.machine, plan, function)
-            .map_err(|ty| format!("no input can be generated for `{}`", type_name(plan.program, ty)))?;
+        let supply = Supply::for_questions(&mut self.machine, plan, function)?;
         let draws =
             0..supply.domain.as_ref().map_or(supply.cases.saturating_mul(DRAWS_PER_CASE), |domain| domain.ranks);
         let drawn = draws.filter(|&draw| supply.input(&mut self.machine, draw, &mut Vec::new(), &mut Tally::default()));

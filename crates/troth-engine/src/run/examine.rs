@@ -2,7 +2,6 @@
 
 use troth_evidence::{Kind, Row, Status};
 use troth_library::Value;
-use troth_runtime::show::type_name;
 use troth_sema::program::FunctionId;
 
 use super::pool::Runner;
@@ -101,10 +100,7 @@ impl Runner<'_> {
         let plan = self.pool.plan;
         let mut supply = match Supply::new(&mut self.machine, plan, trial.function) {
             Ok(supply) => supply,
-            Err(ty) => {
-                let message = format!("no input can be generated for `{}`", type_name(plan.program, ty));
-                return row.ends(Status::Unverified, message);
-            }
+            Err(why) => return row.ends(Status::Unverified, why),
         };
         let is_served = trial.job.lane.is_some_and(|lane| plan[lane].service.is_some());
         if is_served && plan.options.cases.or(plan.project.config.test.cases).is_none() {
@@ -146,7 +142,13 @@ impl Runner<'_> {
         }
         match self.sweep_all(trial, supply) {
             Found { stop: Some(sighting), .. } => self.follow_up(trial, supply, sighting, row),
-            Found { tally, .. } => self.conclude(trial, tally, is_whole, row),
+            Found { tally, .. } => {
+                let untried = supply.generator.untried_length().filter(|_| !is_whole);
+                row.notes.extend(
+                    untried.map(|bound| format!("a length may be up to {bound}, and none near that was tried")),
+                );
+                self.conclude(trial, tally, is_whole, row);
+            }
         }
         if row.status == Status::Pass {
             verdict.qualify(row);

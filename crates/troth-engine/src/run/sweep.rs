@@ -10,7 +10,7 @@ use troth_evidence::Status;
 use troth_library::Value;
 use troth_runtime::{Held, Machine};
 use troth_search::{Domain, Generator};
-use troth_sema::program::{FunctionId, TypeId};
+use troth_sema::program::FunctionId;
 
 use super::lock;
 use super::pool::Runner;
@@ -41,8 +41,8 @@ pub(crate) struct Supply {
 }
 
 impl Supply {
-    /// Fails with a type that cannot be generated.
-    pub fn new(machine: &mut Machine, plan: &Plan, function: FunctionId) -> Result<Supply, TypeId> {
+    /// The error says why no input can be generated.
+    pub fn new(machine: &mut Machine, plan: &Plan, function: FunctionId) -> Result<Supply, String> {
         let generator = Generator::new(machine, function, &plan.program.reached_from([function]))?;
         let set = plan.options.cases.or(plan.project.config.test.cases).map(u64::from);
         let cases =
@@ -52,7 +52,7 @@ impl Supply {
     }
 
     /// For a check whose every case costs money.
-    pub fn for_questions(machine: &mut Machine, plan: &Plan, function: FunctionId) -> Result<Supply, TypeId> {
+    pub fn for_questions(machine: &mut Machine, plan: &Plan, function: FunctionId) -> Result<Supply, String> {
         let (supply, cases) =
             (Supply::new(machine, plan, function)?, plan.options.cases.unwrap_or(plan.session.settings.cases).get());
         Ok(Supply { domain: supply.domain.filter(|domain| domain.ranks <= cases), cases, ..supply })

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use troth_evidence::Row;
-use troth_library::{Meter, Value};
+use troth_library::{List, Meter, Value};
 use troth_runtime::{Entry, Flavor, Machine, Step, World, show};
 use troth_sema::program::{FunctionId, Move, Program, Sequence, SlotId, SlotKind, StateOp, TypeId, Verb};
 
@@ -41,7 +41,8 @@ impl<'p> Player<'p> {
             let (world, mut status, mut result) = (&mut played.world, 200, None);
             match self.sequence.moves[step.variant() as usize] {
                 Move::Seed(store) => _ = apply(world, StateOp::Introduce(store), step.fields()[0].fields()[0].clone())?,
-                Move::Act(action) | Move::Misuse(action) => {
+                Move::Misuse(_) => status = 400,
+                Move::Act(action) => {
                     apply(world, StateOp::Stage(action), step.clone())?;
                     match machine.evaluate_in(world, self.entries[&action], step.fields()[1].fields()) {
                         Step::Done(value) => result = Some(value),
@@ -59,6 +60,8 @@ impl<'p> Player<'p> {
 
     /// Statements that take the steps and pin all that comes of them.
     pub fn pin(&self, machine: &mut Machine, steps: &Value) -> Option<Vec<String>> {
+        let is_played = |step: &Value| !matches!(self.sequence.moves[step.variant() as usize], Move::Misuse(_));
+        let steps = &steps.list().iter().filter(is_played).collect::<List>().into();
         let (program, played) = (machine.program(), self.play(machine, steps)?);
         let (outcomes, row) = (&played.world.outcomes, &mut Row::default());
         let mut statements = explain::steps(program, self.sequence, steps, outcomes, &played.results, row);

@@ -1,7 +1,7 @@
 //! Calls of functions, natives and closures. The library's small functions, and those that take a closure, are inlined.
 
 use troth_library::{Native, Value};
-use troth_sema::program::{Expr, ExprKind, Function, FunctionId, FunctionKind, LocalId, Type, TypeId};
+use troth_sema::program::{Expr, ExprKind, Function, FunctionId, FunctionKind, LocalId, Parameter, Type, TypeId};
 
 use super::{Compiler, Context, Home, Scope};
 use crate::image::{Flavor, Memo, Unit, add};
@@ -11,7 +11,7 @@ use crate::op::{Bank, Extent, Op, Register, Slot};
 const SMALL_FUNCTION: usize = 24;
 
 impl<'p> Compiler<'_, '_, 'p> {
-    pub(super) fn call(&mut self, id: FunctionId, arguments: &'p [Expr], dst: Register) {
+    pub(super) fn call(&mut self, call: &'p Expr, id: FunctionId, arguments: &'p [Expr], dst: Register) {
         let function = &self.program[id];
         let flavor = Flavor { rule_name: false, ..self.flavor };
         let is_bound = |lane| self.source.leaves_model(id, lane);
@@ -25,20 +25,20 @@ impl<'p> Compiler<'_, '_, 'p> {
             self.image.constant_memos.insert((id, flavor.on_model()), memo);
             self.emit(Op::Recall { dst, memo });
         } else if function.kind != FunctionKind::Library {
-            self.call_code(id, flavor, arguments, dst);
+            self.call_code(call, id, flavor, arguments, dst);
         } else if arguments.iter().all(|argument| matches!(argument.kind, ExprKind::Literal(_))) {
             // Such as `date("2027-01-31")`.
             let memo = self.memo(id, arguments.iter().filter_map(|argument| self.known(argument)).collect());
             self.emit(Op::Recall { dst, memo });
         } else if let Some(body) = self.inlinable(function) {
-            self.inline(id, body, arguments, dst);
+            self.inline(call, id, body, arguments, dst);
         } else {
-            self.call_code(id, flavor, arguments, dst);
+            self.call_code(call, id, flavor, arguments, dst);
         }
     }
 
-    pub(super) fn matched_rule(&mut self, decision: FunctionId, arguments: &'p [Expr], dst: Register) {
-        self.call_code(decision, Flavor { rule_name: true, ..self.flavor.on_model() }, arguments, dst);
+    pub(super) fn matched_rule(&mut self, call: &'p Expr, decision: FunctionId, arguments: &'p [Expr], dst: Register) {
+        self.call_code(call, decision, Flavor { rule_name: true, ..self.flavor.on_model() }, arguments, dst);
     }
 
     fn memo(&mut self, function: FunctionId, arguments: Vec<Value>) -> u32 {
@@ -46,16 +46,18 @@ impl<'p> Compiler<'_, '_, 'p> {
         add(&mut self.image.memos, Memo { code, arguments })
     }
 
-    fn call_code(&mut self, id: FunctionId, flavor: Flavor, arguments: &'p [Expr], dst: Register) {
+    fn call_code(&mut self, call: &'p Expr, id: FunctionId, flavor: Flavor, arguments: &'p [Expr], dst: Register) {
         let code = self.image.function(id, flavor, self.pending);
         let parameters = &self.program[id].parameters;
-        let changed = arguments.iter().zip(parameters).enumerate().filter(|(_, (_, parameter))| parameter.mutable);
-        let places: Vec<_> = changed.map(|(index, (place, _))| (index, self.place(place, arguments))).collect();
+        // Asking for a rule's name changes nothing.
+        let is_changed = |parameter: &Parameter| parameter.mutable && !flavor.rule_name;
+        let changed = arguments.iter().zip(parameters).enumerate().filter(|(_, (_, parameter))| is_changed(parameter));
+        let places: Vec<_> = changed.map(|(index, (place, _))| (index, self.place(place, call))).collect();
         let (base, result) = self.open_frame(dst);
         let registers: Vec<Register> = (arguments.iter().zip(parameters))
             .map(
                 |(argument, parameter)| {
-                    if parameter.mutable { self.register_for(argument.ty) } else { self.fresh(argument) }
+                    if is_changed(parameter) { self.register_for(argument.ty) } else { self.fresh(argument) }
                 },
             )
             .collect();
@@ -97,7 +99,7 @@ impl<'p> Compiler<'_, '_, 'p> {
         self.emit(Op::Call { code, base });
     }
 
-    pub(super) fn native(&mut self, native: Native, arguments: &'p [Expr], dst: Register) {
+    pub(super) fn native(&mut self, call: &'p Expr, native: Native, arguments: &'p [Expr], dst: Register) {
         use Native::*;
         match (native, arguments) {
             (ListLen | BytesLen, [sequence]) => {
@@ -110,18 +112,18 @@ impl<'p> Compiler<'_, '_, 'p> {
             }
             (EpochDay | EpochMicroseconds | Microseconds | ToMicroseconds, [word]) => self.compile(word, Some(dst)),
             (ListPush, [list, item]) => {
-                let place = self.place(list, arguments);
+                let place = self.place(list, call);
                 let src = if self.bank(item.ty) == Bank::Value { self.fresh(item) } else { self.operand(item) };
                 self.inside(place.root, &place.path, &mut |this, list| this.emit(Op::Push { list: list.index, src }));
             }
             (_, [receiver, others @ ..]) if native.changes_receiver() => {
-                let place = self.place(receiver, others);
+                let place = self.place(receiver, call);
                 let first = self.register(Bank::Value);
                 self.boxed_all(others);
-                let call = Op::Native { native, dst, first: first.index, end: self.top.values, keep_first: true };
+                let op = Op::Native { native, dst, first: first.index, end: self.top.values, keep_first: true };
                 self.inside(place.root, &place.path, &mut |this, receiver| {
                     this.transfer(first, receiver);
-                    this.emit(call);
+                    this.emit(op);
                     this.transfer(receiver, first);
                 });
             }
@@ -182,9 +184,9 @@ impl<'p> Compiler<'_, '_, 'p> {
         (is_plain && !recurses && (takes_closure || size <= SMALL_FUNCTION)).then_some(body)
     }
 
-    fn inline(&mut self, id: FunctionId, body: &'p Expr, arguments: &'p [Expr], dst: Register) {
+    fn inline(&mut self, call: &Expr, id: FunctionId, body: &'p Expr, arguments: &'p [Expr], dst: Register) {
         let function = &self.program[id];
-        let rule = self.closure_rule(function);
+        let rule = self.item_rule(call);
         let homes = self.pass(arguments, rule);
         self.scopes.push(Scope { id, function, locals: vec![None; function.locals.len()] });
         let parameters = function.parameters.iter().map(|parameter| parameter.local);

@@ -1,7 +1,7 @@
 //! Assertions, contracts, `faults(...)`, and the probes that show a rule about items never met one.
 
 use troth_library::Value;
-use troth_sema::program::{Catching, Condition, Counting, Expr, ExprKind, Function, FunctionKind, TypeId};
+use troth_sema::program::{Catching, Condition, Counting, Expr, ExprKind, TypeId};
 
 use super::{Compiler, Context};
 use crate::Frame;
@@ -88,22 +88,9 @@ impl<'p> Compiler<'_, '_, 'p> {
         self.place_label(end);
     }
 
-    /// For `all` or `any` in a check: the probe that its closure must fire.
-    pub(super) fn closure_rule(&mut self, function: &Function) -> Option<u32> {
-        self.item_rule(matches!(function.name.as_str(), "all" | "any"))
-    }
-
-    /// For a loop that asserts: the probe that its body must fire.
-    pub(super) fn loop_rule(&mut self, body: &Expr) -> Option<u32> {
-        let mut asserts = false;
-        body.walk(&mut |expr| asserts |= matches!(expr.kind, ExprKind::Assert { .. }));
-        self.item_rule(asserts)
-    }
-
-    fn item_rule(&mut self, is_rule: bool) -> Option<u32> {
-        if !is_rule || self.scope().function.kind != FunctionKind::Check {
-            return None;
-        }
+    /// If `expr` applies a [rule about items](troth_sema::program::Function::item_rule), the probe that an item must fire.
+    pub(super) fn item_rule(&mut self, expr: &Expr) -> Option<u32> {
+        self.scope().function.item_rule(self.program, expr)?;
         let rule =
             add(&mut self.image.item_rules, (Frame { function: self.function, span: self.context.span }, self.flavor));
         self.emit(Op::Probe { probe: 2 * rule });

@@ -29,7 +29,7 @@ impl<'p> Compiler<'_, '_, 'p> {
                 self.emit(Op::Loop { cost, to: start });
                 self.place_label(targets.end);
             }
-            ExprKind::For { item, list, body } => self.for_each(*item, list, body),
+            ExprKind::For { item, list, body } => self.for_each(expr, *item, list, body),
             ExprKind::ForRange { item, low, high, inclusive, body } => {
                 let counter = self.declare(*item);
                 self.compile(low, Some(counter));
@@ -47,7 +47,7 @@ impl<'p> Compiler<'_, '_, 'p> {
                 self.compile(value, dst);
                 self.emit(Op::Jump { to });
             }
-            ExprKind::Assign { place, value } => self.assign(place, value),
+            ExprKind::Assign { place, value } => self.assign(expr, place, value),
             ExprKind::Require(condition) => self.require(condition),
             ExprKind::Validate(record) => {
                 let slot = self.operand(record).index;
@@ -96,9 +96,9 @@ impl<'p> Compiler<'_, '_, 'p> {
         self.place_label(end);
     }
 
-    fn for_each(&mut self, item: LocalId, list: &'p Expr, body: &'p Expr) {
+    fn for_each(&mut self, whole: &Expr, item: LocalId, list: &'p Expr, body: &'p Expr) {
         let of = self.operand_before(list, [body]).index;
-        let rule = self.loop_rule(body);
+        let rule = self.item_rule(whole);
         let (counter, bound) = (self.loaded(Bank::Word, 0i64.into()), self.register(Bank::Word));
         self.emit(Op::Len { dst: bound.index, of });
         let dst = self.declare(item);

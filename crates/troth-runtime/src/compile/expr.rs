@@ -113,9 +113,9 @@ impl<'p> Compiler<'_, '_, 'p> {
                     });
                 }
             }
-            ExprKind::Call { function, arguments } => self.call(*function, arguments, dst),
-            ExprKind::MatchedRule { decision, arguments } => self.matched_rule(*decision, arguments, dst),
-            ExprKind::Native { native, arguments } => self.native(*native, arguments, dst),
+            ExprKind::Call { function, arguments } => self.call(expr, *function, arguments, dst),
+            ExprKind::MatchedRule { decision, arguments } => self.matched_rule(expr, *decision, arguments, dst),
+            ExprKind::Native { native, arguments } => self.native(expr, *native, arguments, dst),
             ExprKind::Apply { callee, arguments } => self.apply(callee, arguments, dst),
             ExprKind::Lambda { .. } => self.closure(expr, dst),
             ExprKind::Construct { variant, fields } => {

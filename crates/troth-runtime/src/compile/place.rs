@@ -20,8 +20,8 @@ impl Place {
 }
 
 impl<'p> Compiler<'_, '_, 'p> {
-    pub(super) fn assign(&mut self, place: &'p Expr, value: &'p Expr) {
-        let target = self.place(place, std::slice::from_ref(value));
+    pub(super) fn assign(&mut self, statement: &'p Expr, place: &'p Expr, value: &'p Expr) {
+        let target = self.place(place, statement);
         match &value.kind {
             ExprKind::Binary { op: BinaryOp::Add, left, right }
                 if is_joined(&self.program[value.ty])
@@ -43,16 +43,16 @@ impl<'p> Compiler<'_, '_, 'p> {
         }
     }
 
-    /// Computes the indexes in `place`, for use after `later` has run.
-    pub(super) fn place(&mut self, place: &'p Expr, later: &'p [Expr]) -> Place {
+    /// Computes the indexes in `place`, which keep their values whatever the assignment or call that it is in changes.
+    pub(super) fn place(&mut self, place: &'p Expr, within: &'p Expr) -> Place {
         match &place.kind {
             ExprKind::Local(local) => {
                 Place { root: self.register_of(*local).expect("a variable has a register"), path: Vec::new() }
             }
-            ExprKind::Field { of, index } => self.place(of, later).then(Part::Field(*index as u16)),
-            ExprKind::Index { of, index } => self.place(of, later).then(match self.program[of.ty] {
+            ExprKind::Field { of, index } => self.place(of, within).then(Part::Field(*index as u16)),
+            ExprKind::Index { of, index } => self.place(of, within).then(match self.program[of.ty] {
                 Type::Map(..) => Part::Entry(self.boxed_all(std::slice::from_ref(index))),
-                _ => Part::Item(self.operand_before(index, later).index),
+                _ => Part::Item(self.operand_before(index, [within]).index),
             }),
             _ => unreachable!("the checker allows only places here"),
         }

@@ -7,10 +7,18 @@ use crate::op::{Bank, Op, Register};
 
 impl<'p> Compiler<'_, '_, 'p> {
     pub(super) fn state(&mut self, op: StateOp, arguments: &'p [Expr], dst: Register) {
-        if let (StateOp::Status(catching), [call]) = (op, arguments) {
-            return self.attempt(catching, call, dst, 200i64.into(), |this| this.operate_on_state(op, &[], dst));
+        match (op, arguments) {
+            (StateOp::Status(catching), [call]) => {
+                self.attempt(catching, call, dst, 200i64.into(), |this| this.operate_on_state(op, &[], dst));
+            }
+            (StateOp::IsReal(action), _) => {
+                self.load(
+                    dst,
+                    self.flavor.lane.is_some_and(|lane| self.source.externals.contains(&(action, lane))).into(),
+                );
+            }
+            _ => self.operate_on_state(op, arguments, dst),
         }
-        self.operate_on_state(op, arguments, dst);
     }
 
     fn operate_on_state(&mut self, op: StateOp, arguments: &'p [Expr], dst: Register) {

@@ -173,6 +173,7 @@ impl World {
             }
             StateOp::Reject(status) => return Err(Refusal::ByHand(status).into()),
             StateOp::Status(_) => return Ok(i64::from(self.status).into()),
+            StateOp::IsReal(_) => unreachable!("it is compiled to a constant"),
             StateOp::Stage(action) => self.stage(program, action, first),
             StateOp::Settle(variant) => {
                 self.outcomes.push(Outcome { variant, status: first.word() as u16, calls: self.calls_in_step() })
@@ -204,7 +205,7 @@ impl World {
         Ok(Value::UNIT)
     }
 
-    fn admit_caller(&self, program: &Program, action: FunctionId) -> Result<(), Refusal> {
+    pub(crate) fn admit_caller(&self, program: &Program, action: FunctionId) -> Result<(), Refusal> {
         match (self.caller.as_ref().map(Value::variant), &program[action].action) {
             (Some(caller), Some(gate)) if !gate.admits(caller) => Err(Refusal::Caller(action, caller)),
             _ => Ok(()),
@@ -223,7 +224,6 @@ impl World {
     /// Keeps a value, and its parts, out of what a failure shows.
     pub fn reveal(&mut self, value: Value) {
         self.is_used = true;
-        value.fields().iter().for_each(|part| self.reveal(part.clone()));
         self.revealed.push(value);
     }
 
@@ -296,6 +296,7 @@ fn holds(value: &Value, secret: &Value) -> bool {
         (_, Value::List(items)) => items.iter().any(|item| holds(value, &item)),
         (_, Value::Set(items)) => items.iter().any(|item| holds(value, item)),
         (_, Value::Map(entries)) => entries.iter().any(|(key, item)| holds(value, key) || holds(value, item)),
+        (_, Value::Data(_, parts)) => parts.iter().any(|part| holds(value, part)),
         (Value::List(items), _) => items.iter().any(|item| holds(&item, secret)),
         (Value::Set(items), _) => items.iter().any(|item| holds(item, secret)),
         (Value::Map(entries), _) => entries.iter().any(|(key, item)| holds(key, secret) || holds(item, secret)),

@@ -10,13 +10,14 @@ use troth_library::{Decimal, List, Rounding, Text, Value};
 use troth_sema::program::TypeId;
 
 use crate::build::Source;
-use crate::dictionary::{Dictionary, LONGEST};
+use crate::dictionary::{Dictionary, LONGEST, LONGEST_BOUND};
 use crate::node::Node;
 use crate::range::DecimalRange;
 
 pub(crate) use dice::Dice;
 pub(crate) use pattern::Pattern;
 pub(crate) use recurring::Recurring;
+pub(crate) use text::nearly;
 
 /// One case in so many is a tour, in which each number takes the next of its landmarks.
 const TOUR_EVERY: u64 = 4;
@@ -27,6 +28,8 @@ const HABITS_FROM: u64 = 1 << 15;
 const HABIT_CASES: u64 = 128;
 /// By this case the special values of a narrow range are spent, so most runs of cases spread evenly over it instead.
 const EVEN_FROM: u64 = 1 << 17;
+/// The cases before this one may reach any declared bound on a length, however costly.
+const LONG_UNTIL: u64 = 1 << 10;
 const ROUND: u64 = 14;
 const ORIGIN: u64 = 15;
 
@@ -47,6 +50,8 @@ pub(crate) struct Random<'a> {
     text: Text,
     /// About how many leaves the part in hand may have.
     room: usize,
+    /// One part of a case may have a landmark up to this as its length, room or no room.
+    stretch: usize,
     depth: u32,
 }
 
@@ -83,6 +88,11 @@ impl<'a> Random<'a> {
             float: 0.0,
             text: Text::new(),
             room: 2 * LONGEST as usize,
+            stretch: match index {
+                ..LONG_UNTIL => LONGEST_BOUND as usize,
+                LONG_UNTIL..HABITS_FROM => LONGEST as usize,
+                _ => 0,
+            },
             depth: 0,
         }
     }
@@ -117,12 +127,11 @@ impl<'a> Random<'a> {
         self.is_even && grains.is_empty() && high.abs_diff(low) <= u32::MAX.into()
     }
 
-    /// Starts one of `count` parts, and gives the room to go back to.
+    /// Starts a part, and gives the room to go back to.
     #[inline(always)]
-    fn enter(&mut self, count: usize) -> usize {
+    fn enter(&mut self, halvings: u32) -> usize {
         let room = self.room;
-        // A shift, since dividing would cost more than drawing a number. A few fields share one room.
-        self.room >>= if count <= 8 { u32::from(self.depth > 0) } else { count.ilog2() + 1 };
+        self.room >>= halvings;
         self.depth += 1;
         room
     }
@@ -140,6 +149,12 @@ impl<'a> Random<'a> {
         }
         let length = self.dice.between(shortest as i64, longest.min(shortest + 8) as i64);
         text::of_length(&mut self.dice, length as usize)
+    }
+
+    /// The two zeros are equal, so no landmark or choice stands for both.
+    #[inline]
+    fn with_either_zero(&mut self, float: f64) -> f64 {
+        if float == 0.0 && self.dice.below(2) == 0 { -float } else { float }
     }
 
     /// An amount of random magnitude and sign.
@@ -301,6 +316,7 @@ impl Source for Random<'_> {
             Err(12) => self.float.next_up(),
             Err(_) => origin + self.offset(40) as f64 * share,
         };
+        let float = self.with_either_zero(float);
         self.float = [float, -float].into_iter().find(|float| (low..=high).contains(float)).unwrap_or(anywhere);
         self.float
     }
@@ -322,16 +338,16 @@ impl Source for Random<'_> {
         self.text.clone()
     }
 
-    fn text_like(&mut self, pattern: &Pattern, shortest: usize, longest: usize) -> (Text, bool) {
+    fn text_like(&mut self, pattern: &Pattern, shortest: usize, longest: usize, node: &Node) -> (Text, bool) {
         if !self.dictionary.texts.is_empty() && self.dice.below(16) == 0 {
             return (self.dice.pick(&self.dictionary.texts).clone(), false);
         }
         if !self.text.is_empty() && self.dice.below(3) == 0 {
             return (text::sibling(&mut self.dice, &self.text), false);
         }
-        let length = (shortest > 0 || longest <= LONGEST as usize)
-            .then(|| self.habit.between(shortest as i64, longest.min(shortest + 256) as i64));
-        self.text = pattern.draw(&mut self.dice, length.map(|length| length as usize));
+        let is_aimed = shortest > 0 || longest <= LONGEST_BOUND as usize || self.habit.below(8) == 0;
+        let length = is_aimed.then(|| self.length(shortest, longest, node));
+        self.text = pattern.draw(&mut self.dice, length);
         (self.text.clone(), pattern.is_exact())
     }
 
@@ -347,15 +363,20 @@ impl Source for Random<'_> {
     }
 
     fn choice(&mut self, choices: &List) -> Option<Value> {
-        choices.get(self.dice.below(choices.len() as u64) as usize)
+        match choices.get(self.dice.below(choices.len() as u64) as usize) {
+            Some(Value::Float(float)) => Some(self.with_either_zero(float).into()),
+            choice => choice,
+        }
     }
 
     fn length(&mut self, shortest: usize, longest: usize, node: &Node) -> usize {
         let most = longest.min(shortest + self.room);
         let is_bounded = longest <= LONGEST as usize;
         let spare = match self.habit.below(32) {
-            0..=3 if !node.landmarks.is_empty() => {
-                return (self.habit.pick(&node.landmarks).word() as usize).clamp(shortest, most);
+            roll @ 0..=3 if !node.landmarks.is_empty() => {
+                let mark = (self.habit.pick(&node.landmarks).word() as usize).clamp(shortest, longest);
+                let mark = if roll == 0 && longest <= self.stretch { longest } else { mark };
+                return if mark <= most || mark <= std::mem::take(&mut self.stretch) { mark } else { most };
             }
             4 => 512,
             5..=8 => 64,
@@ -368,9 +389,9 @@ impl Source for Random<'_> {
     }
 
     #[inline]
-    fn variant(&mut self, count: u32, shallowest: u32) -> u32 {
+    fn variant(&mut self, count: u32, shallowest: u32, node: &Node) -> u32 {
         // Room runs out in long lists too, where variants should still vary.
-        let must_end = self.room == 0 && self.depth > 6 || self.depth > 40;
+        let must_end = node.is_unruly && (self.room == 0 && self.depth > 6 || self.depth > 40);
         if count == 1 || must_end { shallowest } else { self.dice.below(count.into()) as u32 }
     }
 
@@ -381,8 +402,8 @@ impl Source for Random<'_> {
     }
 
     #[inline(always)]
-    fn part<T>(&mut self, _: usize, count: usize, build: impl FnOnce(&mut Self) -> T) -> T {
-        let room = self.enter(count);
+    fn part<T>(&mut self, _: usize, halvings: u32, build: impl FnOnce(&mut Self) -> T) -> T {
+        let room = self.enter(halvings);
         let part = build(self);
         self.leave(room);
         part

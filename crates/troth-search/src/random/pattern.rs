@@ -7,6 +7,7 @@ use troth_library::Text;
 
 use super::dice::Dice;
 use super::text::any_char;
+use crate::dictionary::LONGEST;
 
 /// How many times `*` and `+` usually repeat at most.
 const USUAL_REPEATS: usize = 8;
@@ -21,7 +22,8 @@ enum Piece {
     /// Each range with the number of characters before it, and the number in all.
     Class(Vec<(u32, char, char)>, u32),
     Repeat(Box<Piece>, usize, usize),
-    Sequence(Vec<Piece>),
+    /// Each piece with the fewest characters that must follow it.
+    Sequence(Vec<(Piece, usize)>),
     Either(Vec<Piece>),
 }
 
@@ -48,6 +50,11 @@ impl Pattern {
         let mut text = Text::new();
         self.root.draw(dice, length, &mut text);
         text
+    }
+
+    /// The fewest and most characters in a match.
+    pub fn lengths(&self) -> (usize, usize) {
+        self.root.lengths()
     }
 
     pub fn simplest(&self) -> Text {
@@ -79,7 +86,14 @@ impl Piece {
                 repeat.max.map_or(usize::MAX, |max| max as usize),
             ),
             HirKind::Capture(group) => Piece::new(&group.sub),
-            HirKind::Concat(all) => Piece::Sequence(all.iter().map(Piece::new).collect()),
+            HirKind::Concat(all) => {
+                let mut pieces: Vec<_> = all.iter().map(|hir| (Piece::new(hir), 0)).collect();
+                pieces.iter_mut().rfold(0usize, |fewest, (piece, after)| {
+                    *after = fewest;
+                    fewest.saturating_add(piece.lengths().0)
+                });
+                Piece::Sequence(pieces)
+            }
             HirKind::Alternation(all) => Piece::Either(all.iter().map(Piece::new).collect()),
         }
     }
@@ -111,15 +125,33 @@ impl Piece {
                 let usual = if *most <= 64 { *most } else { least + USUAL_REPEATS };
                 let count = match length {
                     Some(length) if dice.below(2) == 0 => length.saturating_sub(text.len()).clamp(*least, *most),
-                    _ if dice.below(32) == 0 => dice.between(*least as i64, (least + 256).min(*most) as i64) as usize,
-                    _ => dice.between(*least as i64, usual.min(*most) as i64) as usize,
+                    _ if dice.below(32) > 0 => dice.between(*least as i64, usual.min(*most) as i64) as usize,
+                    _ if *most <= LONGEST as usize && dice.below(2) == 0 => *most,
+                    _ => dice.between(*least as i64, (least + 256).min(*most) as i64) as usize,
                 };
                 // Repeats within repeats multiply.
                 let count = if text.len() > 4096 { *least } else { count };
                 (0..count).for_each(|_| piece.draw(dice, None, text));
             }
-            Piece::Sequence(pieces) => pieces.iter().for_each(|piece| piece.draw(dice, length, text)),
+            Piece::Sequence(pieces) => pieces
+                .iter()
+                .for_each(|(piece, after)| piece.draw(dice, length.map(|length| length.saturating_sub(*after)), text)),
             Piece::Either(pieces) => dice.pick(pieces).draw(dice, length, text),
+        }
+    }
+
+    fn lengths(&self) -> (usize, usize) {
+        match self {
+            Piece::Literal(literal) => (literal.chars().count(), literal.chars().count()),
+            Piece::Class(..) => (1, 1),
+            Piece::Repeat(piece, least, most) => {
+                let (low, high) = piece.lengths();
+                (low.saturating_mul(*least), high.saturating_mul(*most))
+            }
+            Piece::Sequence(pieces) => (pieces.iter().map(|(piece, _)| piece.lengths()))
+                .fold((0, 0), |sum, (low, high)| (sum.0.saturating_add(low), sum.1.saturating_add(high))),
+            Piece::Either(pieces) => (pieces.iter().map(Piece::lengths))
+                .fold((usize::MAX, 0), |all, (low, high)| (all.0.min(low), all.1.max(high))),
         }
     }
 
@@ -131,7 +163,7 @@ impl Piece {
                 ranges.first().map(|&(_, first, _)| if holds_a { 'a' } else { first }).into_iter().collect()
             }
             Piece::Repeat(piece, least, _) => piece.simplest().repeat(*least),
-            Piece::Sequence(pieces) => pieces.iter().map(Piece::simplest).collect(),
+            Piece::Sequence(pieces) => pieces.iter().map(|(piece, _)| piece.simplest()).collect(),
             Piece::Either(pieces) => pieces.iter().map(Piece::simplest).min_by_key(String::len).unwrap_or_default(),
         }
     }
@@ -159,7 +191,7 @@ impl Piece {
                 all
             }
             Piece::Sequence(pieces) => {
-                pieces.iter().try_fold(empty, |heads, piece| join(&heads, &piece.language(limit)?))?
+                pieces.iter().try_fold(empty, |heads, (piece, _)| join(&heads, &piece.language(limit)?))?
             }
             Piece::Either(pieces) => pieces
                 .iter()

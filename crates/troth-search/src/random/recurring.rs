@@ -3,7 +3,7 @@
 use troth_library::{Decimal, List, Text, Value};
 use troth_sema::program::TypeId;
 
-use super::{Pattern, Random};
+use super::{Dice, Pattern, Random};
 use crate::build::Source;
 use crate::node::Node;
 use crate::range::DecimalRange;
@@ -27,7 +27,7 @@ pub(crate) struct Recurring<'a> {
 impl<'a> Recurring<'a> {
     pub fn new(mut random: Random<'a>, keys: &'a [TypeId]) -> Recurring<'a> {
         // Steps are many, so each must be small.
-        random.room = 32;
+        random.room = 16;
         let is_adventurous = random.dice.below(4) == 0;
         Recurring {
             random,
@@ -45,6 +45,10 @@ impl<'a> Recurring<'a> {
     fn recall<T>(random: &mut Random, is_fresh: bool, mut known: impl Iterator<Item = T> + Clone) -> Option<T> {
         let count = if is_fresh { 0 } else { known.clone().count() as u64 };
         (random.dice.below(1 + 2 * count * count) > 0).then(|| known.nth(random.dice.below(count) as usize))?
+    }
+
+    pub fn dice(&mut self) -> &mut Dice {
+        &mut self.random.dice
     }
 
     pub fn below(&mut self, count: usize) -> usize {
@@ -87,12 +91,12 @@ impl Source for Recurring<'_> {
         })
     }
 
-    fn text_like(&mut self, pattern: &Pattern, shortest: usize, longest: usize) -> (Text, bool) {
+    fn text_like(&mut self, pattern: &Pattern, shortest: usize, longest: usize, node: &Node) -> (Text, bool) {
         // Two parameters of one type have a pattern each, so any text of the right form is worth a try.
         let recalled =
             Recurring::recall(&mut self.random, self.is_fresh, self.formatted.iter()).map(|text| (text.clone(), false));
         recalled.unwrap_or_else(|| {
-            let (text, is_sure) = self.random.text_like(pattern, shortest, longest);
+            let (text, is_sure) = self.random.text_like(pattern, shortest, longest, node);
             self.formatted.push(text.clone());
             self.texts.push(text.clone());
             (text, is_sure)
@@ -104,8 +108,8 @@ impl Source for Recurring<'_> {
         recalled.unwrap_or_else(|| self.uuids.push_mut(self.random.uuid()).clone())
     }
 
-    fn part<T>(&mut self, _: usize, count: usize, build: impl FnOnce(&mut Self) -> T) -> T {
-        let room = self.random.enter(count);
+    fn part<T>(&mut self, _: usize, halvings: u32, build: impl FnOnce(&mut Self) -> T) -> T {
+        let room = self.random.enter(halvings);
         let part = build(self);
         self.random.leave(room);
         part
@@ -131,8 +135,8 @@ impl Source for Recurring<'_> {
         self.random.length(shortest, longest, node)
     }
 
-    fn variant(&mut self, count: u32, shallowest: u32) -> u32 {
-        self.random.variant(count, shallowest)
+    fn variant(&mut self, count: u32, shallowest: u32, node: &Node) -> u32 {
+        self.random.variant(count, shallowest, node)
     }
 
     fn repeated(&mut self, siblings: usize) -> Option<usize> {

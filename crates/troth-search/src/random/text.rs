@@ -96,7 +96,7 @@ pub(super) fn ready_made(dice: &mut Dice, constants: &[Text], earlier: &Text) ->
 }
 
 /// The text itself, or with one of the slips that validators let through.
-pub(super) fn nearly(dice: &mut Dice, text: &str) -> Text {
+pub(crate) fn nearly(dice: &mut Dice, text: &str) -> Text {
     let mut letters: Vec<char> = text.chars().collect();
     let at = dice.below(letters.len() as u64) as usize;
     match (dice.below(14), letters.get(at).copied()) {

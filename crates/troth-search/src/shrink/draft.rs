@@ -71,13 +71,12 @@ impl Draft {
                 Draft::number(Kind::Decimal, decimal.units_at(scale).unwrap_or_default(), scale)
             }
             Type::Float => {
-                match Decimal::from_float(value.float()).filter(|decimal| decimal.to_float() == value.float()) {
+                let float = value.float();
+                let bits = float.abs().to_bits() as i64;
+                match Decimal::from_float(float).filter(|decimal| decimal.to_float().to_bits() == float.to_bits()) {
                     Some(decimal) => Draft::number(Kind::Float, decimal.units(), decimal.scale()),
-                    None => Draft::number(
-                        Kind::Float,
-                        value.float().abs().to_bits() as i64 * value.float().signum() as i64,
-                        FLOAT_BITS,
-                    ),
+                    // The complement leaves negative zero a place.
+                    None => Draft::number(Kind::Float, if float.is_sign_negative() { !bits } else { bits }, FLOAT_BITS),
                 }
             }
             Type::String => Draft::whole(
@@ -113,7 +112,7 @@ impl Draft {
             Kind::Tag(_) | Kind::Word(_) | Kind::UuidPart => i64::try_from(self.units).ok()?.into(),
             Kind::Decimal => Decimal::new(self.units, self.scale)?.into(),
             Kind::Float if self.scale == FLOAT_BITS => {
-                Some(f64::from_bits(self.units.unsigned_abs() as u64).copysign(self.units as f64))
+                Some(f64::from_bits(self.units.max(!self.units) as u64).copysign(self.units as f64))
                     .filter(|float| float.is_finite())?
                     .into()
             }

@@ -3,7 +3,7 @@
 use troth_library::Text;
 use troth_syntax::Span;
 
-use super::{Action, BinaryOp, Binding, Expr, ExprKind, Request, TypeId};
+use super::{Action, BinaryOp, Binding, Expr, ExprKind, Program, Request, TypeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FunctionId(pub u32);
@@ -58,6 +58,26 @@ impl Function {
                 Counting::OnceApplied(condition)
             }
             _ => Counting::Always,
+        }
+    }
+
+    /// The rule about items that `expr` in this check applies: the test of an `all` or `any`, or the body of a loop that
+    /// asserts. It has shown nothing until it is run on an item.
+    pub fn item_rule<'e>(&self, program: &Program, expr: &'e Expr) -> Option<&'e Expr> {
+        match &expr.kind {
+            _ if self.kind != FunctionKind::Check => None,
+            ExprKind::For { body, .. } => {
+                let mut asserts = false;
+                body.walk(&mut |part| asserts |= matches!(part.kind, ExprKind::Assert { .. }));
+                asserts.then_some(body)
+            }
+            ExprKind::Call { function, arguments } => {
+                let (callee, ExprKind::Lambda { body, .. }) = (&program[*function], &arguments.last()?.kind) else {
+                    return None;
+                };
+                (callee.kind == FunctionKind::Library && matches!(callee.name.as_str(), "all" | "any")).then_some(body)
+            }
+            _ => None,
         }
     }
 }

@@ -104,6 +104,8 @@ pub enum StateOp {
     /// Evaluates its argument, and gives the status of that.
     Status(Catching),
 
+    /// Whether a call of this action goes to real code.
+    IsReal(FunctionId),
     /// Takes the caller and the replies from a step of this action.
     Stage(FunctionId),
     /// Notes the status of a step of this variant.
@@ -193,7 +195,8 @@ pub enum Move {
     /// Its values are the caller, a record of the arguments and, for each function that the action `calls`, a reply
     /// and a list of later ones, of which the last repeats. Each reply is in a record of its own.
     Act(FunctionId),
-    /// The same, with arguments that need not meet their refinements.
+    /// The same, with arguments that need not meet their refinements, nor their records' validators. Only real code is
+    /// given these: on the model the step is a 400, and calls nothing.
     Misuse(FunctionId),
     /// Adds to a store that no action creates in. Its value is a record that holds the one to store.
     Seed(SlotId),

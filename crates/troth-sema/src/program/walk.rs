@@ -68,6 +68,15 @@ impl Expr {
         self.each_child(&mut |child| child.walk(visit));
     }
 
+    /// Whether it may leave its function early, so that the rest of it need not run.
+    pub fn returns(&self) -> bool {
+        let mut found = matches!(self.kind, ExprKind::Return(_));
+        if !matches!(self.kind, ExprKind::Lambda { .. }) {
+            self.each_child(&mut |child| found = found || child.returns());
+        }
+        found
+    }
+
     /// The locals that this expression uses but does not bind, in the order of first use.
     pub fn free_locals(&self) -> Vec<LocalId> {
         let (mut bound, mut free) = (Vec::new(), Vec::new());

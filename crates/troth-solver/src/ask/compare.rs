@@ -5,7 +5,7 @@ use troth_sema::program::{FunctionId, Program};
 
 use super::{Question, Search};
 use crate::Solver;
-use crate::encode::{Calls, Doubt, Encoder, Run, Stop, signature};
+use crate::encode::{Calls, Doubt, Encoder, Naming, Run, Stop, signature};
 use crate::term::{Term, Terms};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,12 +45,12 @@ impl Solver<'_> {
             return Comparison::Unknown(crate::USES_STATE.into());
         }
         let (old, new) = ((old_program, old), (new_program, new));
-        let changed = self.contrast(old, new, false, |encoder, old, new| {
+        let changed = self.contrast(old, new, None, |encoder, old, new| {
             let (differs, blind) = encoder.differ(old, new);
             (!new.accepted | differs, blind)
         });
         // Inputs are made to fit one version's refinements, so those that only the new one accepts need a second look.
-        let widened = |solver: &mut Self| solver.contrast(new, old, false, |_, _, old| (!old.accepted, Vec::new()));
+        let widened = |solver: &mut Self| solver.contrast(new, old, None, |_, _, old| (!old.accepted, Vec::new()));
         match either(changed, || widened(self)) {
             Search::Found(arguments) => Comparison::Differs(arguments),
             Search::Impossible => Comparison::Equivalent,
@@ -65,12 +65,13 @@ impl Solver<'_> {
         old: FunctionId,
         new_program: &Program,
         new: FunctionId,
+        naming: Naming,
     ) -> Implication {
         if old_program.uses_state(old) || new_program.uses_state(new) {
             return Implication::Unknown(crate::USES_STATE.into());
         }
         let (old, new) = ((old_program, old), (new_program, new));
-        let narrower = self.contrast(old, new, true, |_, old, new| {
+        let narrower = self.contrast(old, new, Some(naming), |_, old, new| {
             (
                 old.asserted & !rejects(old) & (!new.accepted | rejects(new) | (new.stops.passed & !new.asserted)),
                 Vec::new(),
@@ -80,11 +81,8 @@ impl Solver<'_> {
             return Implication::Narrower(arguments);
         }
         let looser = |solver: &mut Self| {
-            solver.contrast(old, new, true, |_, old, new| {
-                (
-                    old.stops.any(|stop| *stop == Stop::Assertion) & (!new.accepted | new.stops.passed | rejects(new)),
-                    Vec::new(),
-                )
+            solver.contrast(old, new, Some(naming), |_, old, new| {
+                (old.stops.failed() & (!new.accepted | new.stops.passed | rejects(new)), Vec::new())
             })
         };
         match either(narrower, || looser(self)) {
@@ -99,7 +97,7 @@ impl Solver<'_> {
         &mut self,
         first: Version,
         second: Version,
-        arbitrary_calls: bool,
+        arbitrary_calls: Option<Naming>,
         goal: impl for<'a> FnOnce(&mut Encoder<'a>, &Run<'a>, &Run<'a>) -> (Term<'a>, Vec<Doubt<'a>>),
     ) -> Search {
         if signature(first.0, first.1) != signature(second.0, second.1) {
@@ -108,9 +106,9 @@ impl Solver<'_> {
         let terms = Terms::default();
         let [mut one, mut other] = [first, second].map(|(program, function)| Encoder::new(program, &terms, function));
         // Checks are given only generated inputs, but a function may be called with any.
-        one.takes_any_float = !arbitrary_calls;
-        if arbitrary_calls {
-            one.calls = Calls::Arbitrary(Vec::new());
+        one.takes_any_float = arbitrary_calls.is_none();
+        if let Some(naming) = arbitrary_calls {
+            one.calls = Calls::Arbitrary(naming, Vec::new());
         }
         let inputs = match one.inputs() {
             Ok(inputs) => inputs,

@@ -1,7 +1,7 @@
 //! Proofs of checks and contracts.
 
 use troth_library::Value;
-use troth_sema::program::{ConditionKind, ExprKind, FunctionId, FunctionKind, Program};
+use troth_sema::program::{ConditionKind, FunctionId, Program};
 use troth_syntax::Span;
 
 use super::{Question, Search};
@@ -133,32 +133,11 @@ impl Solver<'_> {
     }
 }
 
-/// The conditions that a check applies to each item: those of `all` and `any`, and the first that a loop asserts.
 fn item_rules(program: &Program, check: FunctionId) -> Vec<Span> {
     let mut rules = Vec::new();
-    let Some(body) = program[check].body.as_ref().filter(|_| program[check].kind == FunctionKind::Check) else {
-        return rules;
-    };
-    body.walk(&mut |expr| match &expr.kind {
-        ExprKind::For { body, .. } => {
-            let mut first = None;
-            body.walk(&mut |expr| {
-                if let ExprKind::Assert { condition, .. } = &expr.kind {
-                    first.get_or_insert(condition.span);
-                }
-            });
-            rules.extend(first);
-        }
-        ExprKind::Call { function, arguments }
-            if program[*function].kind == FunctionKind::Library
-                && matches!(program[*function].name.as_str(), "all" | "any") =>
-        {
-            if let Some(ExprKind::Lambda { body, .. }) = arguments.last().map(|last| &last.kind) {
-                rules.push(body.span);
-            }
-        }
-        _ => {}
-    });
+    if let Some(body) = &program[check].body {
+        body.walk(&mut |expr| rules.extend(program[check].item_rule(program, expr).map(|rule| rule.span)));
+    }
     rules
 }
 

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use troth_library::Text;
 use troth_sema::program::{Condition, ConditionKind, Expr, ExprKind, FunctionId, FunctionKind, Program, Seen, TypeId};
 
 use super::control::Target;
@@ -25,8 +24,18 @@ pub(crate) enum Calls<'a> {
         /// Lets the function under proof rest on its own contract wherever this measure falls.
         induction: Option<Measure>,
     },
-    /// The spec's functions may be any functions. Holds the name, arguments and result of each call so far.
-    Arbitrary(Vec<(Text, Vec<Symbol<'a>>, Symbol<'a>)>),
+    /// The spec's functions may be any functions. Holds each call so far.
+    Arbitrary(Naming<'a>, Vec<ArbitraryCall<'a>>),
+}
+
+/// Gives two functions, of one program or of two, the same name just when they are the same function.
+pub type Naming<'n> = &'n dyn Fn(&Program, FunctionId) -> String;
+
+pub(crate) struct ArbitraryCall<'a> {
+    callee: String,
+    arguments: Vec<Symbol<'a>>,
+    result: Symbol<'a>,
+    faults: Term<'a>,
 }
 
 /// An integer parameter, or the length of one, that each recursive call moves the same way.
@@ -170,7 +179,7 @@ impl<'a> Encoder<'a> {
         let is_written = matches!(function.kind, FunctionKind::Function | FunctionKind::Decision)
             && function.parameters.iter().all(|parameter| !parameter.mutable);
         match self.calls {
-            Calls::Arbitrary(_) if is_written => self.arbitrary(arguments),
+            Calls::Arbitrary(naming, _) if is_written => self.arbitrary(naming, arguments),
             Calls::Contracts { .. } if is_written && function.body.is_none() => {
                 self.contracts.insert(id);
                 self.by_contract()
@@ -247,25 +256,26 @@ impl<'a> Encoder<'a> {
         self.admit(function.result, &result)?;
         function.result_local.inspect(|&local| self.bind(local, result.clone()));
         self.frame.in_contract = true;
-        conditions().try_for_each(|condition| self.suppose(|this| this.require(condition)))?;
+        conditions().try_for_each(|condition| self.exclude(|_| true, |this| this.require(condition)))?;
         Some(result)
     }
 
-    /// Any result, but the same as before for the same arguments.
-    fn arbitrary(&mut self, arguments: &[Symbol<'a>]) -> Flow<'a> {
-        let function = &self.program[self.frame.function];
-        let name = function.name.clone() + super::signature(self.program, self.frame.function).as_str();
+    /// Any result or a fault, but the same as before for the same arguments.
+    fn arbitrary(&mut self, naming: Naming<'a>, arguments: &[Symbol<'a>]) -> Flow<'a> {
+        let callee = naming(self.program, self.frame.function) + &super::signature(self.program, self.frame.function);
         let mut result = self.any_result(|condition| condition.kind == ConditionKind::Refinement)?;
-        let Calls::Arbitrary(mut earlier) = std::mem::replace(&mut self.calls, Calls::Bodies) else {
+        let mut faults = self.terms.variable(Sort::Bool, None);
+        let Calls::Arbitrary(_, mut earlier) = std::mem::replace(&mut self.calls, Calls::Bodies) else {
             unreachable!("matched above")
         };
-        for (_, others, known) in earlier.iter().rev().filter(|call| call.0 == name) {
-            let same =
-                self.terms.all(arguments.iter().zip(others).map(|(a, b)| self.related(Relation::Identical, a, b)));
-            result = known.or_else(same, &result);
+        for known in earlier.iter().rev().filter(|call| call.callee == callee) {
+            let pairs = arguments.iter().zip(&known.arguments);
+            let same = self.terms.all(pairs.map(|(a, b)| self.related(Relation::Identical, a, b)));
+            (result, faults) = (known.result.or_else(same, &result), same.choose(known.faults, faults));
         }
-        earlier.push((name, arguments.to_vec(), result.clone()));
-        self.calls = Calls::Arbitrary(earlier);
+        earlier.push(ArbitraryCall { callee, arguments: arguments.to_vec(), result: result.clone(), faults });
+        self.calls = Calls::Arbitrary(naming, earlier);
+        self.fault_unless(!faults)?;
         Some(result)
     }
 }

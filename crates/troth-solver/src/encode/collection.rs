@@ -83,7 +83,7 @@ impl<'a> Encoder<'a> {
             }
             ListInsert => {
                 self.fault_unless(arguments[1].term().between(0, items.len()))?;
-                items.inserted(arguments[1].term(), &last)
+                self.inserted(&items, arguments[1].term(), &last)?
             }
             ListRemove => {
                 result = Some(self.index(of, &whole, &last)?);
@@ -93,7 +93,9 @@ impl<'a> Encoder<'a> {
                 let (from, to) = (arguments[1].term(), last.term());
                 self.fault_unless(from.between(0, to) & to.at_most(items.len()))?;
                 match from.as_i64() {
-                    Some(skipped) => Sequence::prefix(to - from, items.packed().into_iter().skip(skipped as usize)),
+                    Some(skipped) => {
+                        Sequence::prefix(to - from, self.packed(&items, usize::MAX)?.into_iter().skip(skipped as usize))
+                    }
                     None => items.keep(|at| at.at_least(from) & at.below(to)),
                 }
             }
@@ -107,6 +109,7 @@ impl<'a> Encoder<'a> {
             Distinct => {
                 let mut kept = Sequence::of(terms, Vec::new());
                 for (present, item) in &items.slots {
+                    self.spend(kept.slots.len() / 16)?;
                     let is_new = !terms.any(self.hits(&kept, WHOLE, item));
                     kept.slots.push((*present & is_new, item.clone()));
                 }
@@ -156,7 +159,8 @@ impl<'a> Encoder<'a> {
     /// With `item` after all that are not above it.
     fn sorted_into(&mut self, items: &Sequence<'a>, key: Key, item: &Symbol<'a>) -> Option<Sequence<'a>> {
         self.spend(items.slots.len())?;
-        Some(items.inserted(items.count(|other| !self.less(key(item), key(other))), item))
+        let index = items.count(|other| !self.less(key(item), key(other)));
+        self.inserted(items, index, item)
     }
 
     /// With `item` in its place, instead of any with the same key.

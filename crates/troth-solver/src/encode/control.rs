@@ -100,6 +100,7 @@ impl<'a> Encoder<'a> {
     fn turn_with(&mut self, runs: Term<'a>, item: LocalId, value: Symbol<'a>, body: &'a Expr) -> Flow<'a> {
         self.when(runs, |this| {
             this.bind(item, value);
+            this.note(body.span, this.terms.truth(true));
             this.turn(body)
         })
     }

@@ -89,14 +89,14 @@ impl<'a> Encoder<'a> {
         match &holds.kind {
             ExprKind::Block(only) if only.len() == 1 => self.learn(&only[0], paths, facts, depth),
             // What follows a `return` need not hold.
-            ExprKind::Binary { op: BinaryOp::And, left, right } if !returns(holds) => {
+            ExprKind::Binary { op: BinaryOp::And, left, right } if !holds.returns() => {
                 [left, right].into_iter().for_each(|side| self.learn(side, paths, facts, depth));
             }
             ExprKind::Binary { op, left, right } if op.is_comparison() => {
                 self.learn_bound(left, *op, right, paths, facts);
                 self.learn_bound(right, op.flipped(), left, paths, facts);
             }
-            ExprKind::Within { value, low, high, inclusive } if !returns(holds) => {
+            ExprKind::Within { value, low, high, inclusive } if !holds.returns() => {
                 self.learn_bound(value, BinaryOp::GreaterOrEqual, low, paths, facts);
                 self.learn_bound(
                     value,
@@ -125,7 +125,7 @@ impl<'a> Encoder<'a> {
                     }
                 }
             }
-            ExprKind::Call { function, arguments } if depth > 0 && !returns(holds) => {
+            ExprKind::Call { function, arguments } if depth > 0 && !holds.returns() => {
                 let function = &self.program[*function];
                 if function.kind != FunctionKind::Library {
                     let passed = function.parameters.iter().zip(arguments);
@@ -133,7 +133,7 @@ impl<'a> Encoder<'a> {
                         passed.filter_map(|(parameter, argument)| Some((parameter.local, path(argument, paths)?)));
                     let is_pure = function.parameters.iter().all(|parameter| !parameter.mutable);
                     let Some(body) =
-                        function.body.as_ref().filter(|_| is_pure && !matches!(self.calls, Calls::Arbitrary(_)))
+                        function.body.as_ref().filter(|_| is_pure && !matches!(self.calls, Calls::Arbitrary(..)))
                     else {
                         return;
                     };
@@ -185,12 +185,6 @@ impl<'a> Encoder<'a> {
             int => int.term().as_i64().map(Decimal::from),
         }
     }
-}
-
-fn returns(expr: &Expr) -> bool {
-    let mut found = false;
-    expr.walk(&mut |part| found |= matches!(part.kind, ExprKind::Return(_)));
-    found
 }
 
 fn is_whole_variant(pattern: &Pattern) -> bool {

@@ -25,6 +25,7 @@ use std::collections::BTreeSet;
 use troth_library::{Native, Text};
 use troth_sema::program::{Expr, FunctionId, Program, TypeId};
 
+pub use call::Naming;
 pub(crate) use call::{Calls, Measure, is_recursive};
 pub(crate) use input::Scope;
 pub(crate) use order::Relation;
@@ -41,6 +42,7 @@ type Flow<'a> = Option<Symbol<'a>>;
 /// Together these keep encoding to a fraction of a second.
 const STEPS: usize = 400_000;
 const TERMS: usize = 100_000;
+const UNCHECKED: &str = "a refinement could not be checked, since it fails an assertion or an `ensures`";
 
 /// Why a run goes no further.
 #[derive(Clone, PartialEq, Eq)]
@@ -238,11 +240,20 @@ impl<'a> Encoder<'a> {
         (value, std::mem::replace(&mut self.stops, outer))
     }
 
-    /// Keeps only the runs in which `code` does not stop. Where that cannot be told, it keeps them all.
+    /// Keeps only the runs in which the refinement that `code` checks is met. Where that cannot be told, it keeps them all.
     fn suppose(&mut self, code: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
+        // A bug that is met on the way says nothing of whether the value is in its type.
+        self.exclude(|stop| !matches!(stop, Stop::Broken | Stop::Assertion), code)
+    }
+
+    /// Drops the runs in which `code` comes to a stop that is `telling`. Those that come to any other are kept, in doubt.
+    fn exclude(&mut self, telling: fn(&Stop) -> bool, code: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
         let (reached, (_, stops)) = (self.reached(), self.attempt(code));
-        self.loose.extend(stops.gave_up().map(|doubt| Doubt { when: reached & doubt.when, ..doubt }));
-        self.stop_if(Stop::Excluded, stops.any(|stop| !matches!(stop, Stop::GaveUp(_))))
+        let is_sure = |stop: &Stop| !matches!(stop, Stop::GaveUp(_));
+        let bug = Doubt { reason: UNCHECKED.into(), when: stops.any(|stop| is_sure(stop) && !telling(stop)) };
+        let doubts = stops.gave_up().chain((!bug.when.is(false)).then_some(bug));
+        self.loose.extend(doubts.map(|doubt| Doubt { when: reached & doubt.when, ..doubt }));
+        self.stop_if(Stop::Excluded, stops.any(|stop| is_sure(stop) && telling(stop)))
     }
 }
 

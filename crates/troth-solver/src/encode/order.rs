@@ -59,7 +59,7 @@ impl<'a> Encoder<'a> {
                     return same_len
                         & terms.all(pairs.map(|((present, x), (_, y))| !*present | self.related(relation, x, y)));
                 }
-                let (len, pairs) = (a.len(), a.packed().into_iter().zip(b.packed()).enumerate());
+                let (len, pairs) = (a.len(), self.zipped(a, b).into_iter().enumerate());
                 same_len & terms.all(pairs.map(|(at, (x, y))| len.at_most(at) | self.related(relation, &x, &y)))
             }
             _ => {
@@ -93,7 +93,7 @@ impl<'a> Encoder<'a> {
             (Symbol::Sequence(a), Symbol::Sequence(b)) => {
                 self.give_up_on_unseen((a.unseen + b.unseen).above(0));
                 let (own, other) = (a.len(), b.len());
-                let pairs = a.packed().into_iter().zip(b.packed()).enumerate();
+                let pairs = self.zipped(a, b).into_iter().enumerate();
                 pairs.rev().fold(own.below(other), |later, (at, (x, y))| {
                     (own.above(at) & other.above(at)).choose(self.less_or_then(&x, &y, later), own.below(other))
                 })

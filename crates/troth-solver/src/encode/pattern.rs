@@ -47,10 +47,11 @@ impl<'a> Encoder<'a> {
             }
             Pattern::List { items, rest } => {
                 let list = self.items(value)?;
-                let (len, packed) = (list.len(), list.packed());
+                let named_rest = rest.as_ref().filter(|rest| !matches!(***rest, Pattern::Wildcard));
+                let (len, packed) = (list.len(), self.packed(&list, named_rest.map_or(items.len(), |_| usize::MAX))?);
                 let long_enough = if rest.is_some() { len.at_least(items.len()) } else { len.same(items.len()) };
                 let first = self.all_match(long_enough, items, &packed)?;
-                let Some(rest) = rest else { return Some(first) };
+                let Some(rest) = named_rest else { return Some(first) };
                 first
                     & self.matches(
                         rest,

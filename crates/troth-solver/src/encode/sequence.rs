@@ -2,7 +2,7 @@
 //!
 //! A `filter` leaves gaps rather than moving items, so a sum over its result stays a flat sum.
 
-use super::Symbol;
+use super::{Encoder, Symbol};
 use crate::term::{Bounds, Op, Term, Terms};
 
 #[derive(Clone)]
@@ -78,15 +78,6 @@ impl<'a> Sequence<'a> {
         self.select(self.indexes().into_iter().map(|at| at.same(index)))
     }
 
-    /// The items with no gaps between them. Those from the length on mean nothing.
-    pub fn packed(&self) -> Vec<Symbol<'a>> {
-        if self.filled().is_some() {
-            return self.slots.iter().map(|(_, item)| item.clone()).collect();
-        }
-        let indexes = self.indexes();
-        (0..self.slots.len()).map_while(|index| self.select(indexes.iter().map(|at| at.same(index)))).collect()
-    }
-
     /// The items whose index passes the test.
     pub fn keep(&self, test: impl Fn(Term<'a>) -> Term<'a>) -> Sequence<'a> {
         let slots = self.slots.iter().zip(self.indexes());
@@ -101,16 +92,6 @@ impl<'a> Sequence<'a> {
         Sequence::new(self.terms(), self.slots.iter().chain(&other.slots).cloned())
     }
 
-    /// With `item` before `index`, which is at most the length.
-    pub fn inserted(&self, index: Term<'a>, item: &Symbol<'a>) -> Sequence<'a> {
-        let items = self.packed();
-        let moved = (0..=items.len()).map(|at| {
-            let from_here = if at == 0 { item.clone() } else { item.or_else(index.same(at), &items[at - 1]) };
-            items.get(at).map_or(from_here.clone(), |kept| kept.or_else(index.above(at), &from_here))
-        });
-        Sequence::prefix(self.len() + 1, moved)
-    }
-
     pub fn or_else(&self, condition: Term<'a>, other: &Sequence<'a>) -> Sequence<'a> {
         let slots = (0..).map_while(|at| match (self.slots.get(at), other.slots.get(at)) {
             (Some((p, a)), Some((q, b))) => Some((condition.choose(*p, *q), a.or_else(condition, b))),
@@ -118,5 +99,38 @@ impl<'a> Sequence<'a> {
             (None, other) => other.map(|(q, b)| (!condition & *q, b.clone())),
         });
         Sequence { slots: slots.collect(), unseen: condition.choose(self.unseen, other.unseen) }
+    }
+}
+
+/// Closing the gaps between items takes terms in the square of their number, so it is paid for as it goes.
+impl<'a> Encoder<'a> {
+    /// Up to `most` of the items, with no gaps between them. Those from the length on mean nothing.
+    pub(super) fn packed(&mut self, items: &Sequence<'a>, most: usize) -> Option<Vec<Symbol<'a>>> {
+        if items.filled().is_some() {
+            return Some(items.slots.iter().take(most).map(|(_, item)| item.clone()).collect());
+        }
+        let (indexes, mut packed) = (items.indexes(), Vec::new());
+        for index in 0..most.min(indexes.len()) {
+            self.spend(indexes.len() / 16)?;
+            let Some(item) = items.select(indexes.iter().map(|at| at.same(index))) else { break };
+            packed.push(item);
+        }
+        Some(packed)
+    }
+
+    /// The items of both, side by side. If that is too much, there are none and the run has given up.
+    pub(super) fn zipped(&mut self, a: &Sequence<'a>, b: &Sequence<'a>) -> Vec<(Symbol<'a>, Symbol<'a>)> {
+        let [own, other] = [(a, b), (b, a)].map(|(a, b)| self.packed(a, b.slots.len()).unwrap_or_default());
+        own.into_iter().zip(other).collect()
+    }
+
+    /// With `item` before `index`, which is at most the length.
+    pub(super) fn inserted(&mut self, into: &Sequence<'a>, index: Term<'a>, item: &Symbol<'a>) -> Option<Sequence<'a>> {
+        let items = self.packed(into, usize::MAX)?;
+        let moved = (0..=items.len()).map(|at| {
+            let from_here = if at == 0 { item.clone() } else { item.or_else(index.same(at), &items[at - 1]) };
+            items.get(at).map_or(from_here.clone(), |kept| kept.or_else(index.above(at), &from_here))
+        });
+        Some(Sequence::prefix(into.len() + 1, moved))
     }
 }

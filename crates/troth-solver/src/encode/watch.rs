@@ -36,6 +36,10 @@ pub(crate) enum Watch<'a> {
 }
 
 impl<'a> Watch<'a> {
+    fn wants(&self, span: Span) -> bool {
+        matches!(self, Watch::Spans(wanted, _) if wanted.contains(&span))
+    }
+
     /// Each evaluation of the expression with this span.
     pub fn sights(&self, span: Span) -> impl Iterator<Item = &Sight<'a>> {
         let seen = if let Watch::Spans(_, seen) = self { &seen[..] } else { &[] };
@@ -72,15 +76,20 @@ impl<'a> Encoder<'a> {
 
     /// Of nested nodes with one span, the innermost is the one that was written.
     pub(super) fn see_value(&mut self, expr: &Expr, holds: Term<'a>) {
-        let mut has_twin = false;
-        if matches!(&self.watch, Watch::Spans(wanted, _) if wanted.contains(&expr.span)) {
+        if self.watch.wants(expr.span) {
+            let mut has_twin = false;
             expr.each_child(&mut |child| has_twin |= child.span == expr.span && child.ty == expr.ty);
-            let sight = Sight { reached: self.reached(), holds, sides: None };
-            if let Watch::Spans(_, seen) = &mut self.watch
-                && !has_twin
-            {
-                seen.push((expr.span, sight));
+            if !has_twin {
+                self.note(expr.span, holds);
             }
+        }
+    }
+
+    /// Adds a sight of the code at `span`, if that is wanted.
+    pub(super) fn note(&mut self, span: Span, holds: Term<'a>) {
+        let sight = self.watch.wants(span).then(|| (span, Sight { reached: self.reached(), holds, sides: None }));
+        if let Watch::Spans(_, seen) = &mut self.watch {
+            seen.extend(sight);
         }
     }
 

@@ -4,6 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::{Constant, Node, Op, Sort, Term, Terms, smt};
 
+/// In bytes. A short reply can describe a string that no memory holds.
+const LONGEST_TEXT: usize = 1 << 26;
+
 /// A variable that is given no value takes the simplest within its bounds.
 #[derive(Default)]
 pub(crate) struct Model {
@@ -13,7 +16,7 @@ pub(crate) struct Model {
 impl Model {
     /// Reads the reply to `get-value` for these variables.
     pub fn read(variables: &[Term], reply: &str) -> Option<Model> {
-        let (mut model, mut tokens) = (Model::default(), tokens(reply));
+        let (mut model, mut tokens) = (Model::default(), Tokens(reply));
         for &variable in variables {
             let _name = tokens.next()?;
             let value = variable.terms.constant(constant(variable.sort(), &mut tokens)?);
@@ -83,23 +86,33 @@ fn simplest(variable: Term) -> Term {
     }
 }
 
-/// Words and quoted strings. The sorts say how they nest, so parentheses are left out.
-fn tokens(mut rest: &str) -> impl Iterator<Item = &str> {
-    let separates = |next: char| next.is_whitespace() || matches!(next, '(' | ')');
-    std::iter::from_fn(move || {
-        rest = rest.trim_start_matches(separates);
-        let mut quoted = false;
+/// Words and quoted strings. The sorts mostly say how they nest, so parentheses are left out.
+struct Tokens<'t>(&'t str);
+
+impl<'t> Iterator for Tokens<'t> {
+    type Item = &'t str;
+
+    fn next(&mut self) -> Option<&'t str> {
+        let separates = |next: char| next.is_whitespace() || matches!(next, '(' | ')');
+        let (rest, mut quoted) = (self.0.trim_start_matches(separates), false);
         let end = rest.find(|next| {
             quoted ^= next == '"';
             !quoted && separates(next)
         });
         let token;
-        (token, rest) = rest.split_at(end.unwrap_or(rest.len()));
+        (token, self.0) = rest.split_at(end.unwrap_or(rest.len()));
         Some(token).filter(|token| !token.is_empty())
-    })
+    }
 }
 
-fn constant<'t>(sort: Sort, tokens: &mut impl Iterator<Item = &'t str>) -> Option<Constant> {
+impl Tokens<'_> {
+    /// Takes a closing parenthesis, if that is what comes next.
+    fn closes(&mut self) -> bool {
+        self.0.trim_start().strip_prefix(')').map(|rest| self.0 = rest).is_some()
+    }
+}
+
+fn constant(sort: Sort, tokens: &mut Tokens) -> Option<Constant> {
     Some(match (sort, tokens.next()?) {
         (Sort::Bool, word) => Constant::Bool(word.parse().ok()?),
         (Sort::Int, "-") => Constant::Int(format!("-{}", tokens.next()?).parse().ok()?),
@@ -115,17 +128,35 @@ fn constant<'t>(sort: Sort, tokens: &mut impl Iterator<Item = &'t str>) -> Optio
             let (name, _widths) = (tokens.next()?, tokens.nth(1)?);
             name.replace("zero", "0").replace("oo", "inf").parse::<f64>().ok()?.into()
         }
-        (Sort::Text, quoted) => {
+        (Sort::Text, first) => Constant::Text(text(first, tokens)?.into()),
+    })
+}
+
+/// A literal or, as z3 gives long strings, a term that joins and repeats literals.
+fn text(first: &str, tokens: &mut Tokens) -> Option<String> {
+    let mut plain = String::new();
+    match first {
+        "str.++" => {
+            while !tokens.closes() {
+                plain += &text(tokens.next()?, tokens)?;
+            }
+        }
+        "str.power" => {
+            let (part, count): (_, usize) = (text(tokens.next()?, tokens)?, tokens.next()?.parse().ok()?);
+            (tokens.closes() && part.len().checked_mul(count)? <= LONGEST_TEXT).then_some(())?;
+            plain = part.repeat(count);
+        }
+        quoted => {
             let text = quoted.strip_prefix('"')?.strip_suffix('"')?.replace("\"\"", "\"");
             let mut pieces = text.split("\\u{");
-            let mut plain = pieces.next()?.to_owned();
+            plain += pieces.next()?;
             for piece in pieces {
                 let (digits, after) = piece.split_once('}')?;
                 // The solver's characters include the surrogates.
                 plain.push(char::from_u32(u32::from_str_radix(digits, 16).ok()?).unwrap_or('\u{D7FF}'));
                 plain.push_str(after);
             }
-            Constant::Text(plain.into())
         }
-    })
+    }
+    Some(plain)
 }

@@ -15,11 +15,10 @@ pub(super) fn quoted(text: &str) -> String {
 }
 
 pub(crate) fn is_encodable(pattern: &str) -> bool {
-    translate(pattern).is_some()
+    pattern::is_usable(pattern) && translate(pattern).is_some()
 }
 
 pub(super) fn translate(pattern: &str) -> Option<String> {
-    pattern::check(pattern).ok()?;
     expression(&regex_syntax::parse(&pattern::translate(pattern)).ok()?, true, true)
 }
 

@@ -46,20 +46,29 @@ impl<'z> Solver<'z> {
     pub(crate) fn satisfy_each<'a>(&mut self, shared: Term<'a>, cases: &[Term<'a>], effort: Effort) -> Vec<Answer> {
         let is_open = |case: Term<'a>| (shared & case).constant().is_none();
         let open: Vec<Term> = cases.iter().copied().filter(|&case| is_open(case)).collect();
-        let limit = if effort == Effort::Full { self.z3.limit } else { self.z3.limit.div_ceil(50) };
+        let slight = self.z3.limit.div_ceil(50);
+        let limit = if effort == Effort::Full { self.z3.limit } else { slight };
+        // z3 takes a lone assertion and one with assumptions in different ways, and each decides some that the other
+        // cannot. The second is far quicker to start.
+        let (alone, assuming): (&[Term], &[Term]) = (&[], &[shared.terms.truth(true)]);
         let mut answers = match open[..] {
             [] => Vec::new(),
-            [only] => self.query(shared & only, &[], limit),
+            [only] => self.query(shared & only, assuming, slight),
             _ => self.query(shared, &open, limit),
         };
-        // z3 takes a lone assertion and a pushed one in different ways, and each decides some that the other cannot.
-        let undecided = answers
-            .iter_mut()
-            .zip(&open)
-            .filter(|(answer, _)| matches!(answer, Answer::Unknown(why) if why == UNDECIDED));
-        for (answer, &case) in undecided.take(if effort == Effort::Full { UNDECIDED_CASES } else { 0 }) {
-            let pushed = if open.len() == 1 { &[case.terms.truth(true)][..] } else { &[] };
-            *answer = self.query(shared & case, pushed, limit).remove(0);
+        let retries = match (open.len(), effort) {
+            (1, Effort::Full) => vec![alone, assuming],
+            (1, Effort::Slight) | (_, Effort::Full) => vec![alone],
+            (_, Effort::Slight) => Vec::new(),
+        };
+        for form in retries {
+            let undecided = answers
+                .iter_mut()
+                .zip(&open)
+                .filter(|(answer, _)| matches!(answer, Answer::Unknown(why) if why == UNDECIDED));
+            for (answer, &case) in undecided.take(UNDECIDED_CASES) {
+                *answer = self.query(shared & case, form, limit).remove(0);
+            }
         }
         let mut answers = answers.into_iter();
         let each = cases.iter().map(|&case| match shared & case {
@@ -146,8 +155,9 @@ fn commands(script: &Script, cases: usize, limit: u32) -> Vec<String> {
     if cases == 0 {
         return vec![scene + "(check-sat)\n"];
     }
-    let before = |case| if case == 0 { &scene } else { "(pop)\n" };
-    (0..cases).map(|case| format!("{}(push)\n(assert c{case})\n(check-sat)\n", before(case))).collect()
+    let before = |case| if case == 0 { &scene } else { "" };
+    // At each `(push)`, z3 would walk the whole scene again.
+    (0..cases).map(|case| format!("{}(check-sat-assuming (c{case}))\n", before(case))).collect()
 }
 
 fn read(reply: &str, script: &Script) -> Option<Answer> {

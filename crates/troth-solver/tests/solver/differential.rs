@@ -22,7 +22,7 @@ fn drawn(spec: &Spec, function: FunctionId, count: usize) -> Vec<Vec<Value>> {
         let mut arguments = Vec::new();
         generator.draw(&mut machine, 7, index * 37, &mut arguments).then_some(arguments)
     };
-    (0..1000).filter_map(draw).take(count).collect()
+    (0..300 * count as u64 + 700).filter_map(draw).take(count).collect()
 }
 
 /// Panics where the solver contradicts the VM. Gives the claims that it could not decide.
@@ -64,22 +64,24 @@ fn undecided(solver: &mut Solver, source: &str, parameters: &str, inputs: &[Vec<
     verdicts.collect()
 }
 
-/// `TROTH_TEST_PROGRAMS` asks for more of them.
+/// `TROTH_TEST_PROGRAMS` asks for more of them, and `TROTH_TEST_INPUTS` for more inputs to each.
 #[test]
 fn generated_programs() {
     on_large_stack(|| {
         let z3 = z3();
         let mut solver = z3.solver();
-        let programs = std::env::var("TROTH_TEST_PROGRAMS").map_or(120, |count| count.parse().unwrap());
+        let [programs, each] = [("TROTH_TEST_PROGRAMS", 120), ("TROTH_TEST_INPUTS", 3)]
+            .map(|(name, usual)| std::env::var(name).map_or(usual, |count| count.parse::<usize>().unwrap()));
         let mut open = Vec::new();
         for seed in 0..programs {
-            let Sample { source, parameters } = Sample::new(seed);
+            let Sample { source, parameters } = Sample::new(seed as u64);
             let spec = Spec::new(&source);
-            let inputs = drawn(&spec, spec.function(Sample::ENTRY), 3);
-            assert_eq!(inputs.len(), 3, "{source}");
+            let inputs = drawn(&spec, spec.function(Sample::ENTRY), each);
+            assert_eq!(inputs.len(), each, "{source}");
             open.extend(undecided(&mut solver, &source, &parameters, &inputs));
         }
-        assert!(open.len() as u64 <= programs / 30, "{} undecided:\n{}", open.len(), open.concat());
+        println!("{} of {} inputs were undecided", open.len(), programs * each);
+        assert!(open.len() <= programs * each / 90, "{} undecided:\n{}", open.len(), open.concat());
     });
 }
 

@@ -142,7 +142,9 @@ fn a_weakened_claim_is_seen_though_both_hold() {
     let implied = |new: &str| {
         let spec = |claim: &str| Spec::new(&format!("fn fee(n: Int) -> Int {{ n / 10 }}\nguarantee \"c\" {claim}"));
         let (old, new) = (spec("(n: Int in 0..=100) { fee(n) <= n }"), spec(new));
-        z3().solver().implies(&old.program, old.function("c"), &new.program, new.function("c"))
+        z3().solver().implies(&old.program, old.function("c"), &new.program, new.function("c"), &|program, id| {
+            program[id].name.to_string()
+        })
     };
     assert_eq!(implied("(m: Int in 0..=100) { not (fee(m) > m) }"), Implication::Holds);
     assert_eq!(implied("(n: Int in 0..=200) { fee(n) <= n and fee(n) >= 0 }"), Implication::Holds);

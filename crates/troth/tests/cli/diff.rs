@@ -135,3 +135,26 @@ fn a_scenario_that_loses_an_outcome_in_words_is_weaker() {
     let new = "scenario \"s\" {\n  then \"it holds\" { assert true }\n}";
     diff(&new.replace("\n}", "\n  never \"the bank is called\"\n}"), new, 1, json!([{"change": "weakened"}]));
 }
+
+#[test]
+fn a_claim_that_no_longer_forbids_a_fault_is_weaker() {
+    let old = "fn share(n: Int) -> Int { 100 / n }\nguarantee \"g\" (n: Int in 1..=9) { not faults(share(n)) }";
+    diff(old, &old.replace("not faults(share(n))", "n > 0"), 1, json!([{"change": "weakened"}]));
+}
+
+#[test]
+fn functions_of_one_name_in_two_specs_are_told_apart() {
+    let claim = |body: &str| {
+        format!("use legacy.{{fee as was}}\nuse fresh.{{fee as now}}\nguarantee \"g\" (n: Int in 0..=9) {{ {body} }}")
+    };
+    let (fee, old) = ("pub fn fee(n: Int) -> Int { n / 10 }", claim("now(n) <= was(n)"));
+    let folder = Folder::with(&[("a.troth", &old), ("legacy.troth", fee), ("fresh.troth", fee)]);
+    folder.commit_as("ada");
+    for body in ["n >= 0", "was(n) <= now(n)"] {
+        folder.write("a.troth", claim(body));
+        assert_changes(folder.troth("diff HEAD").exits(1), json!([{"change": "weakened"}]));
+    }
+    folder.shell("mv legacy.troth retired.troth");
+    folder.write("a.troth", old.replace("legacy", "retired"));
+    assert_changes(folder.troth("diff HEAD").exits(0), json!([]));
+}

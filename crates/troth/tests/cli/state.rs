@@ -227,3 +227,19 @@ fn an_invariant_is_not_proved_without_the_actions_of_other_specs() {
     ]);
     folder.troth("prove a.troth").lacks(json!({"name": "a knock", "basis": "proved"}));
 }
+
+#[test]
+fn a_service_must_refuse_a_wrong_type_or_length_in_any_field() {
+    for (declaration, message) in [
+        ("text: Annotated[str, Field(max_length=40)] | dict", "~for `text` it must answer 400"),
+        ("text: str", "~outside its type"),
+    ] {
+        let folder = notes();
+        folder.replace("server.py", "text: str = Field(max_length=40)", declaration);
+        let _server = Server::start(&folder);
+        folder
+            .troth("test --cases 30 --pattern write_note")
+            .exits(1)
+            .has(json!({"target": "http", "message": message}));
+    }
+}

@@ -1,7 +1,9 @@
 //! What became of one item.
 
+use std::collections::BTreeSet;
+
 use troth_ai::metric::meets;
-use troth_sema::program::{Bar, Binding, Check, Evaluation, Evidence, Raises, ScenarioStep};
+use troth_sema::program::{Bar, Binding, Check, Evaluation, Evidence, Program, Raises, ScenarioStep};
 use troth_solver::{Implication, Z3};
 
 use super::items::{Content, Item};
@@ -98,11 +100,15 @@ fn rebound<'p>(was: &Binding, is: Option<&Binding>) -> Option<Finding<'p>> {
 
 /// Two checks are compared by what they demand, whatever the functions that they call may do.
 fn bodies<'p>(old: Version<'p>, new: Version<'p>, z3: Option<&Z3>) -> Option<Finding<'p>> {
-    if have_one_outline(old, new, Callees::ByName) {
+    let naming = |program: &Program, callee| match std::ptr::eq(program, &old.0.program) {
+        true => shared_name((old.0, callee), new.0),
+        false => shared_name((new.0, callee), old.0),
+    };
+    if have_one_outline(old, new, Callees::Named(&naming)) {
         return None;
     }
     let Some(z3) = z3 else { return Some(Finding::new(ChangeKind::Unknown, "there is no solver to compare them")) };
-    let implies = |a: Version, b: Version| z3.solver().implies(&a.0.program, a.1, &b.0.program, b.1);
+    let implies = |a: Version, b: Version| z3.solver().implies(&a.0.program, a.1, &b.0.program, b.1, &naming);
     let weakened =
         |message, arguments| Finding { input: Some((old, arguments)), ..Finding::new(ChangeKind::Weakened, message) };
     Some(match implies(old, new) {
@@ -114,6 +120,26 @@ fn bodies<'p>(old: Version<'p>, new: Version<'p>, z3: Option<&Z3>) -> Option<Fin
             _ => Finding::new(ChangeKind::Strengthened, "it demands all that it did"),
         },
     })
+}
+
+/// A name that a function shares with its self in the `other` version, and with no namesake in another spec.
+fn shared_name((project, id): Version, other: &Project) -> String {
+    let function = &project.program[id];
+    if let Some(id) = &function.id
+        && other.program.functions.iter().any(|other| other.id == function.id)
+    {
+        return format!("id {id:?}");
+    }
+    let [ours, theirs] = [project, other].map(|project| -> BTreeSet<_> {
+        let namesakes = project.program.functions.iter().filter(|it| it.kind.is_routine() && it.name == function.name);
+        namesakes.map(|namesake| project.spec_name(namesake.span.file)).collect()
+    });
+    let spec = project.spec_name(function.span.file);
+    // Those that have moved are paired in the order of their specs' names.
+    match ours.difference(&theirs).position(|moved| *moved == spec) {
+        Some(place) => format!("{} {place}", function.name),
+        None => format!("{} {spec:?}", function.name),
+    }
 }
 
 /// An evaluation is weaker once some value meets all its new bars and misses an old one.

@@ -195,14 +195,15 @@ impl<'p> Link<'p> {
     }
 }
 
-/// Sends the request with a value of the wrong type in its body.
+/// Sends the request once for each argument in its body, with a value of the wrong type there.
 fn garble(service: &Service, request: &Request) -> Result<(), Ending> {
-    let mut garbled = request.clone();
-    let Some((name, value)) = garbled.body.iter_mut().flatten().next() else { return Ok(()) };
-    *value = if value.is_object() || value.is_null() { json!([[{}]]) } else { json!({ "wrong": [] }) };
-    let what = format!("given {value} for `{name}`");
-    match service.send(&garbled)?.status {
-        400 => Ok(()),
-        other => Err(broke(format!("{what} it must answer 400, and it answers {other}"))),
-    }
+    request.body.iter().flatten().try_for_each(|(name, value)| {
+        let wrong = if value.is_object() || value.is_null() { json!([[{}]]) } else { json!({ "wrong": [] }) };
+        let mut garbled = request.clone();
+        garbled.body.get_or_insert_default().insert(name.clone(), wrong.clone());
+        match service.send(&garbled)?.status {
+            400 => Ok(()),
+            other => Err(broke(format!("given {wrong} for `{name}` it must answer 400, and it answers {other}"))),
+        }
+    })
 }

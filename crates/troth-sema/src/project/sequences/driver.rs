@@ -135,7 +135,12 @@ impl Driver<'_> {
                     if self.sequence.subject == Some(function) { Catching::Refusals } else { Catching::Faults };
                 let call = self
                     .node(ExprKind::Call { function, arguments: self.fields(record) }, self.program[function].result);
-                let status = self.state(StateOp::Status(catching), vec![call], TypeId::INT);
+                let mut status = self.state(StateOp::Status(catching), vec![call], TypeId::INT);
+                if kind == Move::Misuse(function) {
+                    let condition = self.state(StateOp::IsReal(function), Vec::new(), TypeId::BOOL).into();
+                    let otherwise = Some(self.node(ExprKind::Literal(Literal::Int(400)), TypeId::INT).into());
+                    status = self.node(ExprKind::If { condition, then: status.into(), otherwise }, TypeId::INT);
+                }
                 statements.push(self.state(StateOp::Stage(function), vec![self.read(step)], TypeId::UNIT));
                 statements.push(self.state(StateOp::Settle(variant), vec![status], TypeId::UNIT));
                 statements.push(self.check());

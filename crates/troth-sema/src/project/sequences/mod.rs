@@ -5,7 +5,7 @@ mod steps;
 
 use std::collections::BTreeSet;
 
-use crate::program::{Action, ConditionKind, FunctionId, Move, Program, Sequence, SlotId, StateOp, Verb};
+use crate::program::{Action, ConditionKind, FunctionId, Move, Program, Seen, Sequence, SlotId, StateOp, Verb};
 
 pub(super) fn derive(program: &mut Program) {
     let actions: Vec<_> = program.function_ids().filter(|&id| program[id].action.is_some()).collect();
@@ -93,6 +93,18 @@ fn invariant(
     program.state.sequences.push(sequence);
 }
 
+/// Whether its signature refines an argument, or anything within one.
+fn is_refined(program: &Program, action: FunctionId) -> bool {
+    let mut types = Seen::of(program[action].parameter_locals().map(|local| local.ty));
+    while let Some(ty) = types.take() {
+        if program[ty].validators().next().is_some() {
+            return true;
+        }
+        types.extend(program[ty].contents());
+    }
+    program[action].requires.iter().any(|condition| condition.kind == ConditionKind::Refinement)
+}
+
 fn harness(program: &mut Program, action: FunctionId, actions: &[FunctionId]) {
     let has_model = |id: &FunctionId| program.reached_from([*id]).iter().all(|&part| program[part].body.is_some());
     let others: Vec<_> = actions.iter().copied().filter(|id| *id == action || has_model(id)).collect();
@@ -100,8 +112,7 @@ fn harness(program: &mut Program, action: FunctionId, actions: &[FunctionId]) {
     let mut moves = moves(program, &mut watched, &others, Some(action));
     let telling =
         moves.iter().position(|&step| step == Move::Act(action)).map(|index| index as u32).into_iter().collect();
-    let is_refined = program[action].requires.iter().any(|condition| condition.kind == ConditionKind::Refinement);
-    moves.extend((is_refined && !program[action].bindings.is_empty()).then_some(Move::Misuse(action)));
+    moves.extend((!program[action].bindings.is_empty() && is_refined(program, action)).then_some(Move::Misuse(action)));
     let step = steps::step_type(program, &moves, program[action].span);
     let function = driver::blank_check(program, action);
     let sequence =
