@@ -129,7 +129,7 @@ fn related_specs(old: Option<&Project>, project: &Project, files: &[String]) -> 
 fn model_evidence(plan: &Plan, subject: &Subject, files: &[String]) -> Option<String> {
     let project = plan.project;
     let asks = subject.function.is_some_and(|function| plan.program.asks(function));
-    let specs = asks.then(|| Approvals::contents(project, subject.span.file)).unwrap_or_default().into_keys();
+    let specs = asks.then(|| Approvals::contents(project, subject.span.file).into_keys()).into_iter().flatten();
     let mut own = plan.model_files(subject).into_iter().map(|path| project.name_within(&path)).chain(specs);
     own.find(|name| files.contains(name)).map(|name| format!("`{name}` changed")).or_else(|| {
         let stale = project.slots_reached(subject.function?).find(|slot| slot.staleness.is_some())?;
