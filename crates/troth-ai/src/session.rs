@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use troth_evidence::{Diagnostic, Judgement, Usage};
 use troth_library::Value;
-use troth_sema::program::ImportReplies;
+use troth_syntax::ImportReplies;
 
 use crate::snapshots::{Entry, File};
 use crate::{Answer, Client, Question, Reader, Reply, Request, Settings, Tape, lock};

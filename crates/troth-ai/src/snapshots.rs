@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use serde::{Deserialize, Serialize};
 use troth_evidence::{Diagnostic, Status, store};
-use troth_sema::program::{ImportReplies, ImportedReply};
+use troth_syntax::{ImportReplies, ImportedReply};
 
 use crate::{Reply, Request, brief};
 

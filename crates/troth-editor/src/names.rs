@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::{Value as Json, json};
 use troth_engine::absolute;
 use troth_sema::Mention;
-use troth_syntax::{FileId, Span, TokenKind, lex};
+use troth_syntax::{FileId, Span, Token, TokenKind, lex};
 
 use crate::analysis::{Analysis, Extent, Texts};
 use crate::places::{Range, uri};
@@ -49,14 +49,8 @@ impl Analysis {
         let mut uses = BTreeSet::new();
         while let Some(definition) = definitions.pop() {
             let own = self.mentions.iter().filter(|mention| mention.definition == definition);
-            for Mention { at, .. } in own.filter_map(|mention| self.written(mention)) {
-                let is_import = || {
-                    self.sources[at.file].text[..at.start as usize]
-                        .rsplit('}')
-                        .next()
-                        .is_some_and(|it| it.contains("use "))
-                };
-                if uses.insert(at) && is_import() {
+            for Mention { at, is_import, .. } in own.filter_map(|mention| self.written(mention)) {
+                if uses.insert(at) && is_import {
                     definitions.push(at);
                 }
             }
@@ -93,7 +87,11 @@ pub(crate) fn rename(path: &Path, texts: &Texts, word: Span, new: &str) -> Resul
     let before = Analysis::of(path, texts, Extent::Project);
     before.project.as_ref().ok_or("mend the errors in the project's specs first")?;
     let (sources, definition) = (&before.sources, before.definition(word));
-    if sources[definition.file].path.is_none() || sources.text(definition) != sources.text(word) {
+    // A field may have a keyword for a name. A word in a string or a comment is none.
+    let is_name =
+        |token: &Token| token.start == word.start && (token.kind == TokenKind::Name || token.kind.is_keyword());
+    let is_code = lex(word.file, &sources[word.file].text, &mut Vec::new()).tokens.iter().any(is_name);
+    if !is_code || sources[definition.file].path.is_none() || sources.text(definition) != sources.text(word) {
         return Err(format!("`{}` is not declared by that name in a spec", sources.text(word)));
     }
     let labels = before.mentions.iter().filter(|it| it.is_label).map(|it| (it.at, it.definition)).collect();

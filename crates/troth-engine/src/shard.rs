@@ -23,7 +23,7 @@ pub(crate) struct Share {
 impl Share {
     pub fn owns(&self, key: &str) -> bool {
         // The hash's low bits are its weakest, so the high ones choose.
-        let spread = (stable_hash([key.as_bytes()].into_iter()) as u32).wrapping_mul(0x9e37_79b1);
+        let spread = stable_hash([key.as_bytes()].into_iter()).wrapping_mul(0x9e37_79b1);
         (u64::from(spread) * u64::from(self.shard.count)) >> 32 == u64::from(self.shard.index - 1)
     }
 }

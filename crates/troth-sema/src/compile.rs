@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use troth_syntax::{Arena, Diagnostic, Sources, Span};
 
-use crate::declare::Context;
+use crate::declare::{Context, counted};
 use crate::export::Exporter;
 use crate::load::{File, Readers, load};
 use crate::program::{Fills, Program};
 use crate::project;
+
+const MAX_ERRORS: usize = 100;
 
 #[derive(Debug)]
 pub struct Compilation {
@@ -28,6 +30,8 @@ pub struct Mention {
     pub definition: Span,
     /// It labels a field of a record or pattern, where it may stand for a variable too.
     pub is_label: bool,
+    /// It is in a `use`, and so defines the name for the files that import it from there.
+    pub is_import: bool,
 }
 
 /// Compiles `roots` and the files that they import. The deepest specs that the parser allows need a 256 MB stack.
@@ -56,7 +60,19 @@ pub fn compile_with(
     // Aliases and fixtures are checked at each use, so their mistakes are found more than once.
     diagnostics.sort_by_key(|diagnostic| (diagnostic.span, diagnostic.code));
     diagnostics.dedup_by_key(|diagnostic| (diagnostic.span, diagnostic.code));
+    shorten(&mut diagnostics);
     Compilation { sources, diagnostics, program, mentions }
+}
+
+/// Puts a count in place of the errors past [`MAX_ERRORS`].
+fn shorten(diagnostics: &mut Vec<Diagnostic>) {
+    let mut late = diagnostics.iter().enumerate().filter(|(_, found)| found.is_error()).skip(MAX_ERRORS);
+    if let Some((index, first)) = late.next() {
+        let message = format!("not shown: {}, from here on", counted(late.count() + 1, "more error"));
+        let count = Diagnostic::error("too-many-errors", first.span, message);
+        diagnostics.truncate(index);
+        diagnostics.push(count);
+    }
 }
 
 /// Stops early where an error may have hidden declarations, since what followed would be its echoes.

@@ -138,6 +138,7 @@ impl<'a> Loader<'a, '_> {
         let id = sources.add(Some(normalise(path)), text);
         let is_foreign = path.extension().is_some_and(|own| self.foreign.iter().any(|it| own.eq_ignore_ascii_case(it)));
         let items = if is_foreign { &[] } else { parse(arena, id, arena.alloc_str(&sources[id].text), diagnostics) };
+        self.context.foreign.extend(is_foreign.then_some(id));
         let identity = identity(path);
         self.known.insert(identity.clone(), id);
         self.files.push(File { id, identity, items, imports: Vec::new() });

@@ -48,6 +48,11 @@ fn spacing_is_made_regular_and_comments_stay() {
 }
 
 #[test]
+fn a_decision_with_no_body_stays_one() {
+    assert_eq!(formatted("decision  fee(n: Int) -> Int"), "decision fee(n: Int) -> Int\n");
+}
+
+#[test]
 fn long_lines_break_where_the_parser_allows() {
     let name = "a_name_that_is_long_enough_to_fill_half_of_a_line_all_alone";
     let text = formatted(&format!("fn f() -> Bool requires {name} ensures {name} {{ {name} + {name} > 1 or {name} }}"));

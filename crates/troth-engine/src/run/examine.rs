@@ -54,6 +54,7 @@ impl Runner<'_> {
         if let Some(check) = plan.subjects[job.subject].written.filter(|_| row.kind == Kind::Scenario) {
             super::scenario::judge(plan.program, &plan.program[check], &mut row);
         }
+        super::shortfall::judge(plan, job, &mut row);
         row
     }
 

@@ -15,6 +15,7 @@ mod remote;
 mod saved;
 mod scenario;
 mod sequence;
+mod shortfall;
 mod solve;
 mod sweep;
 mod tally;

@@ -128,7 +128,7 @@ impl<'a> Reader<'a, Carrot<'a>> {
             self.own_name(),
             &[],
             Definition::Enum(variants),
-            Nature::Flow(build.one(Flow { starts, arrows })),
+            Nature::Flow(build.one(Flow { starts, arrows, repeats: &[] })),
         );
         self.emit(kind, self.since(start));
         Ok(())

@@ -66,9 +66,10 @@ impl<'a> Reader<'a, Carrot<'a>> {
         let is_plain = !self.state.body.reaches_out
             && clauses.iter().all(|clause| matches!(clause, Clause::Ensures(_)))
             && (self.state.body.has_hole || !clauses.is_empty());
+        let keyword = if is_plain { Keyword::Fn } else { Keyword::Action };
         let (name, clauses, body) = (self.own_name(), build.all(&clauses), Some(Body::Block(build.as_body(body))));
         self.emit(
-            ItemKind::Function(build.one(Function { name, clauses, body, is_action: !is_plain, ..function })),
+            ItemKind::Function(build.one(Function { name, clauses, body, keyword, ..function })),
             self.since(start),
         );
         Ok(())

@@ -258,7 +258,7 @@ impl<'a> Build<'a> {
     /// With no generics, clauses or body.
     pub fn function(self, name: Name<'a>, parameters: &[Parameter<'a>], result: Option<Type<'a>>) -> Function<'a> {
         let parameters = self.all(parameters);
-        Function { name, generics: &[], parameters, result, clauses: &[], body: None, is_action: false }
+        Function { name, generics: &[], parameters, result, clauses: &[], body: None, keyword: Keyword::Fn }
     }
 
     /// With no parameters, clauses or steps.

@@ -1,7 +1,7 @@
 //! ThinkLang's files of recorded replies.
 
 use serde::Deserialize;
-use troth_syntax::tree::ImportedReply;
+use troth_syntax::ImportedReply;
 
 use super::ask::INFER;
 

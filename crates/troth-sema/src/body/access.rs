@@ -13,10 +13,10 @@ impl<'a> Body<'a, '_> {
         if let Some(attribute) = self.attribute(owner, name, span) {
             return attribute;
         }
-        if let Some(id) = self.enum_named(owner) {
-            let variant = self.variant_of(id, name);
-            return variant
-                .map_or(broken(span), |variant| self.variant_value(id, variant, Name { span, ..name }, hint));
+        if let Some((id, written)) = self.enum_named(owner) {
+            let Some(variant) = self.variant_of(id, name) else { return broken(span) };
+            let value = self.variant_value(id, variant, Name { span, ..name }, hint);
+            return self.enter_alias(written, value);
         }
         let owner = self.infer(owner, None);
         self.field_of(owner, name, span)

@@ -81,14 +81,12 @@ impl<'a> Body<'a, '_> {
         if let Some(lowered) = self.state_method(name, written, span) {
             return lowered;
         }
-        if let Some(id) = self.enum_named(&written[0]) {
+        if let Some((id, owner)) = self.enum_named(&written[0]) {
             let arguments = waiting(&written[1..]);
             let Some(variant) = self.variant_of(id, name) else { return self.abandon(arguments, span) };
-            return self.resolve_call(Call {
-                arguments,
-                hint,
-                ..Call::new(name, vec![Callee::Variant(id, variant)], span)
-            });
+            let call = Call::new(name, vec![Callee::Variant(id, variant)], span);
+            let value = self.resolve_call(Call { arguments, hint, ..call });
+            return self.enter_alias(owner, value);
         }
         if let Some(special) = self.special_call(name.text, written, span) {
             return special;

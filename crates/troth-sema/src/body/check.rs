@@ -1,6 +1,7 @@
 //! The bodies of checks and claims, with their fixtures.
 
 use rustc_hash::FxHashMap;
+use troth_syntax::Span;
 use troth_syntax::tree::{self, CheckKind, Clause, Name, StepKind};
 
 use super::expression::not;
@@ -9,12 +10,16 @@ use super::{Body, Exit, Template, Variable, node, take};
 use crate::declare::{Context, Environment, NamedId};
 use crate::program::{Expr, ExprKind, FunctionKind, TypeId};
 
+/// How long a chain of fixtures may be, since each check inlines all of its own.
+const MAX_FIXTURE_DEPTH: u32 = 100;
+
 /// The fixtures of one check.
 #[derive(Default)]
 struct Setup<'a> {
     statements: Vec<Expr>,
     /// The variables that each gives its users. `None` while it is being inlined.
     inlined: FxHashMap<usize, Option<Vec<Variable<'a>>>>,
+    depth: u32,
 }
 
 /// `None` for a claim with no body.
@@ -36,6 +41,7 @@ pub(crate) fn check_check<'a>(
     }
     let (parameters, mut setup) = (std::mem::take(&mut body.variables), Setup::default());
     body.variables = body.fixtures(check.clauses, &mut setup);
+    setup.statements.iter().for_each(|statement| note_assertions(statement, &mut function.setup));
     for parameter in parameters {
         if let Some(hidden) =
             body.variable(parameter.name.text).filter(|other| other.value.local.0 as usize >= check.parameters.len())
@@ -50,6 +56,15 @@ pub(crate) fn check_check<'a>(
         super::preceded(setup.statements, own)
     });
     Some(body.finish(function)).filter(|template| template.function.body.is_some())
+}
+
+/// Those in a closure are left out, since they run where the check calls it.
+fn note_assertions(expr: &Expr, conditions: &mut Vec<Span>) {
+    match &expr.kind {
+        ExprKind::Assert { condition, .. } => conditions.push(condition.span),
+        ExprKind::Lambda { .. } => {}
+        _ => expr.each_child(&mut |child| note_assertions(child, conditions)),
+    }
 }
 
 /// Finds the mistakes in those that nothing uses.
@@ -90,7 +105,7 @@ impl<'a> Body<'a, '_> {
     }
 
     /// Its steps share one scope, and none may skip the rest.
-    fn scenario(&mut self, steps: &[tree::Step<'a>], span: troth_syntax::Span) -> Expr {
+    fn scenario(&mut self, steps: &[tree::Step<'a>], span: Span) -> Expr {
         (self.frame.what, self.frame.exit) = ("a scenario", Exit::Forbidden);
         let mut statements = Vec::new();
         for step in steps {
@@ -99,18 +114,28 @@ impl<'a> Body<'a, '_> {
                 StepKind::Never => statements.push(self.claim(block, true)),
                 _ => self.statements(block.statements, &mut statements),
             }
-            let mut may_assert = false;
-            let mut look = |expr: &Expr| {
-                may_assert |= matches!(expr.kind, ExprKind::Assert { .. })
-                    || expr.ty == TypeId::UNIT && matches!(expr.kind, ExprKind::Call { .. })
-            };
-            statements[first..].iter().for_each(|statement| statement.walk(&mut look));
+            let may_assert = statements[first..].iter().any(|statement| self.may_assert(statement));
             if step.kind == StepKind::Then && !may_assert && !self.has_errors_since(0) {
                 self.error("missing-body", block.span, "this `then` asserts nothing")
                     .help("add an `assert`, or leave out the braces to declare it unverified");
             }
         }
+        self.refuse_early_never(steps);
         node(ExprKind::Block(statements), TypeId::UNIT, span)
+    }
+
+    /// A `never` is judged where it stands, so it says nothing of a `when` that no outcome follows.
+    fn refuse_early_never(&mut self, steps: &[tree::Step]) {
+        let last_of = |steps: &[tree::Step], kind| {
+            steps.iter().rev().find(|step| step.kind == kind && step.block.is_some()).map(|step| step.span)
+        };
+        let judged = steps.iter().rposition(|step| step.kind.is_outcome()).map_or(0, |last| last + 1);
+        if let (Some(never), Some(when)) = (last_of(steps, StepKind::Never), last_of(&steps[judged..], StepKind::When))
+        {
+            self.error("misplaced-step", never, "this `never` is judged before the `when` below it runs")
+                .label(when, "nothing is judged after this")
+                .help("move the `never` to the end");
+        }
     }
 
     fn claim(&mut self, block: tree::Block<'a>, negated: bool) -> Expr {
@@ -137,7 +162,13 @@ impl<'a> Body<'a, '_> {
             let Clause::Using(name) = *clause else { continue };
             let Some(index) = self.find_fixture(name) else { continue };
             let mut added = self.fixture(index, setup);
-            added.retain(|new| variables.iter().all(|old| old.value.local != new.value.local));
+            let is_among = |all: &[Variable], one: &Variable| all.iter().any(|it| it.value.local == one.value.local);
+            // A fixture may hide a variable of one that it uses, but not of one beside it.
+            let strangers: Vec<_> = variables.iter().filter(|old| !is_among(&added, old)).map(|old| old.name).collect();
+            added.retain(|new| !is_among(&variables, new));
+            for new in &mut added {
+                new.rival = strangers.iter().find(|old| old.text == new.name.text).map(|old| old.span).or(new.rival);
+            }
             variables.extend(added);
         }
         variables
@@ -163,9 +194,16 @@ impl<'a> Body<'a, '_> {
                 Vec::new()
             });
         }
+        if setup.depth == MAX_FIXTURE_DEPTH {
+            self.error("too-deep", fixture.name.span, format!("more than {MAX_FIXTURE_DEPTH} fixtures are in a chain"));
+            self.lacks_fixture = true;
+            return Vec::new();
+        }
         setup.inlined.insert(index, None);
         let outer = std::mem::replace(&mut self.environment, environment);
+        setup.depth += 1;
         self.variables = self.fixtures(fixture.clauses, setup);
+        setup.depth -= 1;
         self.frame.what = "a fixture";
         self.statements(fixture.body.statements, &mut setup.statements);
         self.environment = outer;

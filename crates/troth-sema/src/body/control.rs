@@ -53,13 +53,16 @@ impl<'a> Body<'a, '_> {
         for arm in written {
             let hint = self.later_hint(hint, arms.first().map(|first| &first.value));
             arms.push(self.scoped(|body| {
+                let first_variable = body.variables.len();
                 let (pattern, is_sound) = body.refutable(&arm.pattern, subject.ty);
                 patterns_are_sound &= is_sound;
                 if let Pattern::Literal(name) = &pattern {
                     body.require_known_rule(&subject, &node(ExprKind::Literal(name.clone()), ERROR, arm.pattern.span));
                 }
                 let guard = arm.guard.as_ref().map(|guard| body.expect(guard, TypeId::BOOL));
-                Arm { pattern, guard, value: body.branch(&arm.value, hint) }
+                let arm = Arm { pattern, guard, value: body.branch(&arm.value, hint) };
+                body.refuse_misspelt_variants(&arm, first_variable);
+                arm
             }));
         }
         if patterns_are_sound {

@@ -1,10 +1,11 @@
 //! Makes values fit the types that are required of them: literals take the type, and `Int` widens to `Decimal`.
 
 use troth_library::Native;
+use troth_syntax::tree;
 
 use super::{Body, Hint, literal, node, take};
-use crate::declare::{OPTION, RESULT, SECRET};
-use crate::program::{Expr, ExprKind, TypeId};
+use crate::declare::{OPTION, RESULT, SECRET, Source};
+use crate::program::{BinaryOp, Expr, ExprKind, Literal, TypeId};
 use crate::types::{ERROR, Head};
 
 /// What it takes to make a value fit, from least to most.
@@ -36,7 +37,7 @@ impl Body<'_, '_> {
             return Some(Fit::Exact);
         }
         if let (TypeId::INT, TypeId::DECIMAL | TypeId::FLOAT) | (TypeId::DECIMAL, TypeId::FLOAT) = (from, target) {
-            return adapt_number(value, target, convert);
+            return self.adapt_number(value, target, convert);
         }
         if let (Head::Named(SECRET), &[inside], ExprKind::Literal(_)) =
             (self.shape(target).head, self.shape(target).arguments, &value.kind)
@@ -162,23 +163,50 @@ impl Body<'_, '_> {
             _ => return None,
         })
     }
-}
 
-fn adapt_number(value: &mut Expr, target: TypeId, convert: bool) -> Option<Fit> {
-    if is_made_of_literals(value) {
-        if convert {
-            retype(value, target);
+    fn adapt_number(&mut self, value: &mut Expr, target: TypeId, convert: bool) -> Option<Fit> {
+        if is_made_of_literals(value) {
+            if convert {
+                retype(value, target);
+            }
+            return Some(if target == TypeId::DECIMAL { Fit::DecimalLiteral } else { Fit::FloatLiteral });
         }
-        return Some(if target == TypeId::DECIMAL { Fit::DecimalLiteral } else { Fit::FloatLiteral });
+        if target != TypeId::DECIMAL {
+            return None;
+        }
+        if convert {
+            if self.context.is_troth(value.span) {
+                self.report_truncation(value);
+            }
+            let kind = ExprKind::Native { native: Native::IntToDecimal, arguments: vec![take(value)] };
+            *value = node(kind, target, value.span);
+        }
+        Some(Fit::Widened)
     }
-    if target != TypeId::DECIMAL {
-        return None;
+
+    /// `20 / 100` is a fifth where a `Decimal` is expected, and giving the 20 a name must not quietly make it 0.
+    fn report_truncation(&mut self, widened: &mut Expr) {
+        let ExprKind::Binary { op: BinaryOp::Divide, left, right } = &widened.kind else {
+            return outcomes(&mut widened.kind).into_iter().flatten().for_each(|part| self.report_truncation(part));
+        };
+        let (span, message) = (widened.span, "this drops its remainder before it becomes a `Decimal`");
+        let known = self.whole_number(left).zip(self.whole_number(right));
+        let report = match known.and_then(|(left, right)| left.checked_rem(right)) {
+            Some(0) => return,
+            Some(_) => self.error("integer-division", span, message),
+            None => self.warning("integer-division", span, message),
+        };
+        report.help("write `a.to_decimal() / b`, or `(a / b).to_decimal()` to divide integers");
     }
-    if convert {
-        let kind = ExprKind::Native { native: Native::IntToDecimal, arguments: vec![take(value)] };
-        *value = node(kind, target, value.span);
+
+    /// The value of a whole literal, or of a constant that is one.
+    fn whole_number(&self, value: &Expr) -> Option<i64> {
+        if let ExprKind::Literal(Literal::Int(number)) = value.kind {
+            return Some(number);
+        }
+        let Source::Constant(constant) = self.context[self.callee(value)?].source else { return None };
+        if let tree::ExprKind::Whole(digits) = constant.value.kind { digits.parse().ok() } else { None }
     }
-    Some(Fit::Widened)
 }
 
 /// The subexpressions that have an expression's own type and decide its value.

@@ -3,6 +3,9 @@
 //! The values are split column by column into cases that no pattern can tell apart. The first rows left in a case
 //! are reachable, and a case with no row is missing.
 
+use std::cmp::Ordering;
+use std::ops::Range;
+
 use troth_syntax::{Span, tree};
 
 use super::Body;
@@ -12,7 +15,7 @@ use crate::types::Head;
 /// How many cases one `match` may be split into.
 const MAX_CASES: u32 = 1_000_000;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Case<'p> {
     /// Also a tuple, a record, `false` and `true`.
     Variant(u32),
@@ -59,12 +62,14 @@ impl<'p> Cell<'p> {
         })
     }
 
-    fn covers(self, case: Case) -> bool {
-        match (self.case(), case) {
-            (None, _) => true,
-            (Some(Case::Ints(low, high)), Case::Ints(from, to)) => low <= from && to <= high,
-            (Some(own), _) => own == case,
-        }
+    /// The places of those that it covers among `cases`, which are in order.
+    fn covered(self, cases: &[Case<'p>]) -> Range<usize> {
+        let (first, last) = match self.case() {
+            None => return 0..cases.len(),
+            Some(Case::Ints(low, high)) => (Case::Ints(low, low), Case::Ints(high, high)),
+            Some(own) => (own, own),
+        };
+        cases.partition_point(|case| *case < first)..cases.partition_point(|case| *case <= last)
     }
 
     fn parts(self, count: usize) -> Vec<Cell<'p>> {
@@ -99,8 +104,20 @@ impl Body<'_, '_> {
             self.error("non-exhaustive", subject.span, format!("this `match` does not cover `{missing}`"))
                 .help(format!("add an arm `{missing} => ...`{guards}"));
         }
-        for (arm, _) in written.iter().zip(reachable).filter(|(_, reachable)| !reachable) {
-            self.warning("unreachable-arm", arm.pattern.span, "the arms above leave nothing for this one");
+        let mut follows_catch_all = false;
+        for ((arm, written), is_reachable) in arms.iter().zip(written).zip(reachable) {
+            let is_catch_all = arm.guard.is_none() && matches!(Cell::of(&arm.pattern), Cell::Any);
+            if !is_reachable {
+                // A spare `_` after every case loses nothing.
+                let is_spare = is_catch_all && !follows_catch_all;
+                let (span, message) = (written.pattern.span, "the arms above leave nothing for this one");
+                if is_spare {
+                    self.warning("unreachable-arm", span, message);
+                } else {
+                    self.error_in_troth("unreachable-arm", span, message).help("move it up, or remove it");
+                }
+            }
+            follows_catch_all |= is_catch_all;
         }
     }
 
@@ -150,9 +167,14 @@ impl Body<'_, '_> {
             alternatives(head, &mut |cell| heads.push((cell, row.clone())));
         }
         let mut missing = None;
-        for case in self.cases(ty, heads.iter().filter_map(|(cell, _)| cell.case()).collect()) {
+        let cases = self.cases(ty, heads.iter().filter_map(|(cell, _)| cell.case()).collect());
+        let mut covering = vec![Vec::new(); cases.len()];
+        for head in &heads {
+            covering[head.0.covered(&cases)].iter_mut().for_each(|heads| heads.push(head));
+        }
+        for (case, heads) in cases.into_iter().zip(covering) {
             let parts = self.case_parts(ty, case);
-            let rows = heads.iter().filter(|(cell, _)| cell.covers(case)).map(|(cell, row)| {
+            let rows = heads.into_iter().map(|(cell, row)| {
                 let mut row = row.clone();
                 row.cells.extend(cell.parts(parts.len()).into_iter().rev());
                 row
@@ -167,7 +189,10 @@ impl Body<'_, '_> {
         missing
     }
 
+    /// In order.
     fn cases<'p>(&self, ty: TypeId, mut named: Vec<Case<'p>>) -> Vec<Case<'p>> {
+        named.sort_by(|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal));
+        named.dedup();
         match named.first() {
             None | Some(Case::Others) => vec![Case::Others],
             Some(Case::Empty | Case::NonEmpty) => vec![Case::Empty, Case::NonEmpty],
@@ -182,10 +207,10 @@ impl Body<'_, '_> {
                     _ => 2,
                 };
                 // The variants that no row names all fare alike, so the first stands for them.
-                let (mut cases, unnamed): (Vec<_>, Vec<_>) =
-                    (0..count).map(Case::Variant).partition(|case| named.contains(case));
-                cases.extend(unnamed.first());
-                cases
+                if let Some(gap) = (0..count).find(|&at| named.get(at as usize) != Some(&Case::Variant(at))) {
+                    named.insert(gap as usize, Case::Variant(gap));
+                }
+                named
             }
             Some(Case::Ints(..)) => {
                 let mut starts = vec![i64::MIN];

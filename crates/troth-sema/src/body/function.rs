@@ -45,6 +45,17 @@ pub(crate) fn check_declaration<'a>(context: &mut Context<'a>, id: DeclarationId
     template
 }
 
+/// The validator of a refined store's records.
+pub(crate) fn check_store<'a>(context: &mut Context<'a>, store: NamedId) -> Option<Template<'a>> {
+    let named = context[store];
+    let held = named.alias.filter(|held| held.refinement.is_some())?;
+    let (name, mut body) = (named.tree.name, Body::new(context, named.environment));
+    let local = body.new_local("record", held.ty);
+    let (parameters, requires) = (vec![Parameter { local, mutable: false }], body.refinements(held, local, name.span));
+    let blank = blank(name, FunctionKind::Validator, None);
+    Some(body.finish(Function { parameters, requires, body: Some(unit(name.span)), ..blank }))
+}
+
 /// Leaves its template in [`Context::templates`].
 pub(crate) fn ensure_checked(context: &mut Context, id: DeclarationId) {
     if !context.templates.contains_key(&id)
@@ -81,6 +92,7 @@ pub(crate) fn blank(name: Name, kind: FunctionKind, doc: Option<&str>) -> Functi
         ensures: Vec::new(),
         bindings: Vec::new(),
         action: None,
+        setup: Vec::new(),
     }
 }
 
@@ -100,13 +112,13 @@ impl<'a> Body<'a, '_> {
         function.covers = covers(tree.clauses);
         for (parameter, &written) in tree.parameters.iter().zip(declaration.parameters) {
             self.parameter(parameter, written, function);
-            let is_sent = tree.is_action || matches!(declaration.source, Source::Operation(..));
+            let is_sent = tree.is_action() || matches!(declaration.source, Source::Operation(..));
             if is_sent && (parameter.mutable || self.context.holds_function(written.ty)) {
                 self.error("invalid-parameter", parameter.name.span, "this parameter is data from outside")
                     .help("it can be neither `var` nor a function");
             }
         }
-        function.action = tree.is_action.then(|| self.context.action(self.environment.module, tree.clauses).into());
+        function.action = tree.is_action().then(|| self.context.action(self.environment.module, tree.clauses).into());
         for clause in tree.clauses {
             if let Clause::Requires(condition) = clause {
                 function.requires.push(self.clause(ConditionKind::Requires, condition));

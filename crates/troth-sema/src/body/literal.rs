@@ -1,11 +1,13 @@
 //! Numbers, strings and collections that are written out.
 
+use std::cmp::Ordering;
+
 use troth_library::Decimal;
 use troth_syntax::{Diagnostic, Span, tree};
 
 use super::{Body, Hint, broken, node, unit};
 use crate::program::{Expr, ExprKind, Literal, TypeId};
-use crate::types::Head;
+use crate::types::{ERROR, Head};
 
 impl<'a> Body<'a, '_> {
     /// A number too large for its type keeps a wider form, as it may yet take a wider type.
@@ -64,11 +66,7 @@ impl<'a> Body<'a, '_> {
         let hints = self.hinted(hint, Head::Map);
         let (keys, key) = self.alike(entries.iter().map(|(key, _)| key), hints.first().copied());
         let (values, value) = self.alike(entries.iter().map(|(_, value)| value), hints.get(1).copied());
-        let text_keys = entries.iter().filter_map(|(key, _)| match key.kind {
-            tree::ExprKind::Text(text) | tree::ExprKind::Whole(text) => Some(tree::Name { text, span: key.span }),
-            _ => None,
-        });
-        self.context.require_distinct("a key", text_keys);
+        self.require_distinct_keys(&keys);
         let pair = self.make(Head::Tuple, &[key, value]);
         let pairs = keys.into_iter().zip(values).map(|(key, value)| {
             let span = key.span.to(value.span);
@@ -76,6 +74,16 @@ impl<'a> Body<'a, '_> {
         });
         let pairs = node(ExprKind::List(pairs.collect()), self.make(Head::List, &[pair]), span);
         self.library_call("to_map", vec![pairs], span)
+    }
+
+    /// Of two equal keys, one entry would be lost.
+    fn require_distinct_keys(&mut self, keys: &[Expr]) {
+        let known = keys.iter().filter(|key| key.ty != ERROR).filter_map(|key| Some((spelt_out(key)?, key.span)));
+        let mut known: Vec<_> = known.collect();
+        known.sort_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(Ordering::Equal));
+        for pair in known.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
+            self.error("repeated-name", pair[1].1, "this map already has this key").label(pair[0].1, "the other one");
+        }
     }
 
     /// Values that must have one type, and that type.
@@ -89,6 +97,18 @@ impl<'a> Body<'a, '_> {
             ty => ty,
         };
         (values, ty)
+    }
+}
+
+/// The variants and literals of a value that is made of nothing else, in order.
+fn spelt_out(value: &Expr) -> Option<Vec<Literal>> {
+    match &value.kind {
+        ExprKind::Literal(literal) => Some(vec![literal.clone()]),
+        ExprKind::Construct { variant, fields } => {
+            let start = vec![Literal::Int((*variant).into())];
+            fields.iter().try_fold(start, |all, field| Some([all, spelt_out(field)?].concat()))
+        }
+        _ => None,
     }
 }
 

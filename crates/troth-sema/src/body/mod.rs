@@ -9,6 +9,7 @@ mod check;
 mod closure;
 mod control;
 mod convert;
+mod doings;
 mod exhaustive;
 mod expression;
 mod function;
@@ -28,11 +29,12 @@ mod state;
 mod statement;
 
 use troth_syntax::tree::{self, Name};
-use troth_syntax::{Diagnostic, Span};
+use troth_syntax::{Diagnostic, Severity, Span};
 
 pub(crate) use check::{check_aliases_and_fixtures, check_check};
-pub(crate) use function::{blank, check_declaration, ensure_checked};
+pub(crate) use function::{blank, check_declaration, check_store, ensure_checked};
 pub(crate) use literal::out_of_range;
+pub(crate) use operator::lowered;
 
 use crate::declare::{Context, DeclarationId, Environment};
 use crate::program::{Condition, Expr, ExprKind, Function, Literal, Local, LocalId, Pattern, TypeId};
@@ -60,6 +62,8 @@ struct Variable<'a> {
     name: Name<'a>,
     value: Subject<'a>,
     mutable: bool,
+    /// Where another fixture in use declares the same name.
+    rival: Option<Span>,
 }
 
 /// A local, or for the `it` of a refinement a field within one.
@@ -163,6 +167,12 @@ impl<'a, 'c> Body<'a, 'c> {
         self.diagnostics.push_mut(Diagnostic::warning(code, span, message))
     }
 
+    /// An error in Troth, and a warning in the formats whose own languages allow it.
+    fn error_in_troth(&mut self, code: &'static str, span: Span, message: impl Into<String>) -> &mut Diagnostic {
+        let severity = if self.context.is_troth(span) { Severity::Error } else { Severity::Warning };
+        self.diagnostics.push_mut(Diagnostic { severity, ..Diagnostic::error(code, span, message) })
+    }
+
     fn has_errors_since(&self, count: usize) -> bool {
         self.diagnostics[count..].iter().any(Diagnostic::is_error)
     }
@@ -174,7 +184,7 @@ impl<'a, 'c> Body<'a, 'c> {
 
     fn declare(&mut self, name: Name<'a>, ty: TypeId, mutable: bool) -> LocalId {
         let local = self.new_local(name.text, ty);
-        self.variables.push(Variable { name, value: local.into(), mutable });
+        self.variables.push(Variable { name, value: local.into(), mutable, rival: None });
         local
     }
 

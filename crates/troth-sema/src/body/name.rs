@@ -34,6 +34,11 @@ impl<'a> Body<'a, '_> {
     pub(super) fn name(&mut self, name: Name<'a>, hint: Hint) -> Expr {
         if let Some(&variable) = self.variable(name.text) {
             self.context.mention(name.span, variable.name.span);
+            if let Some(rival) = variable.rival {
+                self.error("ambiguous-name", name.span, format!("two fixtures declare `{}`", name.text))
+                    .label(rival, "one")
+                    .label(variable.name.span, "the other one");
+            }
             return self.read(variable.value, name.span);
         }
         let declared = self.declared(name.text);
@@ -114,14 +119,15 @@ impl<'a> Body<'a, '_> {
         Some(None)
     }
 
-    /// The enum that `written` names, as the `Tier` of `Tier.Gold` does.
-    pub(super) fn enum_named(&mut self, written: &tree::Expr) -> Option<NamedId> {
+    /// The enum that `written` names, as the `Tier` of `Tier.Gold` does, and that name.
+    pub(super) fn enum_named(&mut self, written: &tree::Expr<'a>) -> Option<(NamedId, Name<'a>)> {
         let tree::ExprKind::Name(name) = written.kind else { return None };
         let id = self
             .find_named(name)
             .filter(|&id| !self.context[id].written_variants().is_empty() && !self.is_value(name))?;
-        self.context.mention_type(self.environment.module, Name { text: name, span: written.span });
-        Some(id)
+        let name = Name { text: name, span: written.span };
+        self.context.mention_type(self.environment.module, name);
+        Some((id, name))
     }
 
     /// The record or enum with this name, through any alias.
@@ -151,7 +157,7 @@ impl<'a> Body<'a, '_> {
 
     pub(super) fn mention_field(&mut self, at: Span, id: NamedId, index: u32, is_label: bool) {
         let definition = self.context[id].fields().unwrap_or_default()[index as usize].name.span;
-        self.context.mentions.push(crate::Mention { at, definition, is_label });
+        self.context.mentions.push(crate::Mention { at, definition, is_label, is_import: false });
     }
 
     pub(super) fn variant_value(&mut self, id: NamedId, variant: u32, name: Name<'a>, hint: Hint) -> Expr {

@@ -4,7 +4,7 @@ use troth_syntax::Span;
 use troth_syntax::tree::{self, ExprKind as Written, Operator};
 
 use super::call::Argument;
-use super::{Body, broken, node};
+use super::{Body, broken, node, preceded, take};
 use crate::program::{BinaryOp, Expr, ExprKind, Literal, TypeId, UnaryOp};
 use crate::types::Head;
 
@@ -17,7 +17,7 @@ pub(super) fn range_bounds<'a>(written: &tree::Expr<'a>) -> Option<(&'a tree::Ex
     }
 }
 
-pub(super) fn lowered(operator: Operator) -> Option<BinaryOp> {
+pub(crate) fn lowered(operator: Operator) -> Option<BinaryOp> {
     Some(match operator {
         Operator::Implies => BinaryOp::Implies,
         Operator::Or => BinaryOp::Or,
@@ -109,6 +109,11 @@ impl<'a> Body<'a, '_> {
     }
 
     fn compare(&mut self, op: BinaryOp, mut left: Expr, mut right: Expr, span: Span) -> Expr {
+        let is_void = |side: &Expr| self.resolve(side.ty) == TypeId::UNIT && !matches!(side.kind, ExprKind::Literal(_));
+        if is_void(&left) && is_void(&right) {
+            self.error("type-mismatch", span, "neither side gives a value, so this compares nothing")
+                .help("to compare what a function computes, give it a result type");
+        }
         if self.common_type(&mut [&mut left, &mut right]).is_none() {
             self.report_operands("a comparison", &left, &right, span);
         }
@@ -200,6 +205,18 @@ impl<'a> Body<'a, '_> {
             });
             return broken(span);
         }
-        self.library_call_with("contains", vec![Argument::Checked(members), value], span)
+        let (mut test, mut statements) =
+            (self.library_call_with("contains", vec![Argument::Checked(members), value], span), Vec::new());
+        // `contains` takes the members first. Where the order can matter, the value is evaluated ahead of the call.
+        if let ExprKind::Call { arguments, .. } | ExprKind::Native { arguments, .. } = &mut test.kind
+            && let [members, value] = &mut arguments[..]
+            && (self.may_change_variable(value)
+                || self.may_change_variable(members)
+                || self.may_use_state(value) && self.may_use_state(members))
+        {
+            let local = self.hold(take(value), &mut statements);
+            *value = self.read(local, value.span);
+        }
+        preceded(statements, test)
     }
 }

@@ -3,9 +3,10 @@
 use troth_syntax::Span;
 use troth_syntax::tree::{self, Name, PatternKind, VariantPath};
 
-use super::{Body, out_of_range};
-use crate::declare::{NamedId, Source, counted};
-use crate::program::{ExprKind, Literal, LocalId, Pattern, TypeId};
+use super::doings::holds;
+use super::{Body, Subject, Variable, out_of_range};
+use crate::declare::{NamedId, SECRET, Source, counted};
+use crate::program::{Arm, Expr, ExprKind, Literal, LocalId, Pattern, TypeId};
 use crate::types::{ERROR, Head};
 
 /// What holds throughout one pattern.
@@ -94,17 +95,28 @@ impl<'a> Body<'a, '_> {
         if is_variant && (is_capitalised || binder.is_arm) || is_capitalised && binder.is_arm {
             return self.variant_pattern(VariantPath { owner: None, name }, &[], ty, binder);
         }
-        let variants =
-            self.named(ty).filter(|_| binder.is_arm).map_or(&[][..], |id| self.context[id].written_variants());
-        if let Some(variant) = variants.iter().find(|variant| variant.name.text.eq_ignore_ascii_case(name.text)) {
-            self.warning(
-                "variant-case",
-                name.span,
-                format!("`{}` is a new variable, and matches everything", name.text),
-            )
-            .help(format!("did you mean `{}`?", variant.name.text));
-        }
         self.bind(name, ty, binder)
+    }
+
+    /// A variable that `arm` never uses, and that reads like a variant of its type, was meant as that variant.
+    pub(super) fn refuse_misspelt_variants(&mut self, arm: &Arm, first_variable: usize) {
+        let letters = |name: &'a str| name.bytes().filter(|&it| it != b'_').map(|it| it.to_ascii_lowercase());
+        for index in first_variable..self.variables.len() {
+            let Variable { name, value: Subject { local, .. }, .. } = self.variables[index];
+            let owner = self.named(self.locals[local.0 as usize].ty);
+            let variants = owner.map_or(&[][..], |id| self.context[id].written_variants());
+            let is_use = |expr: &Expr| matches!(expr.kind, ExprKind::Local(used) if used == local);
+            // `other` and `_gold` say that they stand for anything.
+            if let Some(variant) = variants.iter().find(|variant| letters(variant.name.text).eq(letters(name.text)))
+                && name.text != "other"
+                && !name.text.starts_with('_')
+                && !arm.guard.iter().chain([&arm.value]).any(|expr| holds(expr, is_use))
+            {
+                let message = format!("`{}` is a new variable, and matches everything", name.text);
+                self.error_in_troth("variant-case", name.span, message)
+                    .help(format!("did you mean `{}`? To match anything, write `_`", variant.name.text));
+            }
+        }
     }
 
     fn literal(&mut self, written: &'a tree::Expr<'a>, ty: TypeId, span: Span) -> Option<Literal> {
@@ -113,6 +125,10 @@ impl<'a> Body<'a, '_> {
         if !matches!(operand.kind, Bool(_) | Whole(_) | Fraction(_) | Text(_)) {
             self.error("invalid-pattern", span, "only a constant that is a plain literal can be a pattern")
                 .help("use a guard: `value if value == LIMIT`");
+            return None;
+        }
+        if self.named(ty) == Some(SECRET) {
+            self.error("invalid-pattern", span, "a `Secret` cannot be matched").help("compare it with `==`");
             return None;
         }
         let mut value = self.expect(written, ty);

@@ -1,12 +1,14 @@
 //! Changing a variable: assignment, and passing it to a `var` parameter.
 
+use troth_library::Native;
 use troth_syntax::Span;
 use troth_syntax::tree::{self, Operator};
 
+use super::doings::holds;
 use super::operator::lowered;
-use super::{Body, node, preceded, take};
-use crate::declare::Declaration;
-use crate::program::{Expr, ExprKind, LocalId, TypeId};
+use super::{Body, binding, node, preceded, take};
+use crate::declare::{Declaration, Source};
+use crate::program::{Condition, Expr, ExprKind, LocalId, Pattern, TypeId};
 
 /// What runs around a change.
 #[derive(Default)]
@@ -15,6 +17,13 @@ pub(super) struct Changes {
     before: Vec<Expr>,
     /// Checks the refinements that the change could break.
     after: Vec<Expr>,
+}
+
+/// The one entry of a collection that a change adds or replaces.
+struct Entry {
+    /// Its index in a list, or its key in a map.
+    key: Option<Expr>,
+    item: Expr,
 }
 
 /// The place that holds this one.
@@ -49,7 +58,7 @@ impl<'a> Body<'a, '_> {
         span: Span,
     ) -> Expr {
         let (mut place, mut changes) = (self.infer(place, None), Changes::default());
-        self.change(&mut place, operator.is_some(), &mut changes);
+        self.change(&mut place, operator.is_some(), None, &mut changes);
         let mut value = self.infer(value, Some(place.ty));
         if let Some(op) = operator.and_then(lowered) {
             value = self.arithmetic(op, place.clone(), value, span);
@@ -69,15 +78,61 @@ impl<'a> Body<'a, '_> {
         let parameters = callee.function().map_or(&[][..], |function| function.parameters);
         let changed = (0..arguments.len()).filter(|&index| parameters[index].mutable);
         let mut changes = Changes::default();
+        let mut added = self.added_entry(callee, arguments, &mut changes.before);
         for index in changed.clone() {
             let mut earlier = changed.clone().take_while(|&other| other < index).map(|other| &arguments[other]);
             if root(&arguments[index]).is_some() && earlier.any(|other| may_overlap(other, &arguments[index])) {
                 self.error("not-assignable", arguments[index].span, "two `var` arguments may be the same place")
                     .help("copy one into a `var` of its own first");
             }
-            self.change(&mut arguments[index], false, &mut changes);
+            self.change(&mut arguments[index], false, added.take(), &mut changes);
         }
         changes
+    }
+
+    /// What `push` or `insert` adds to a refined variable. The arguments are then held, to be mentioned again.
+    fn added_entry(&mut self, callee: &Declaration, arguments: &mut [Expr], before: &mut Vec<Expr>) -> Option<Entry> {
+        let adds = match callee.source {
+            Source::Native(_, native) => matches!(native, Native::ListPush | Native::ListInsert | Native::SetInsert),
+            _ => callee.environment.module == self.context.library_module() && callee.name.text == "insert",
+        };
+        let (receiver, others) = arguments.split_first_mut().filter(|_| adds)?;
+        if !matches!(receiver.kind, ExprKind::Local(local) if self.is_refined(local)) {
+            return None;
+        }
+        for argument in others.iter_mut() {
+            let local = self.hold(take(argument), before);
+            *argument = self.read(local, argument.span);
+        }
+        let (item, key) = others.split_last()?;
+        Some(Entry { key: key.first().cloned(), item: item.clone() })
+    }
+
+    fn is_refined(&self, local: LocalId) -> bool {
+        self.invariants.iter().any(|(owner, conditions)| *owner == local && !conditions.is_empty())
+    }
+
+    /// A condition on all the items, keys or values of `local`, as one on the only entry that could now break it.
+    fn narrowed(&self, condition: &Condition, local: LocalId, entry: &Entry) -> Option<Condition> {
+        let ExprKind::Call { arguments, .. } = &condition.holds.kind else { return None };
+        let [items, Expr { kind: ExprKind::Lambda { parameters, body }, .. }] = &arguments[..] else { return None };
+        let (whole, part) = match &items.kind {
+            ExprKind::Native { native: Native::Keys, arguments } => (&arguments[0], entry.key.as_ref()?),
+            ExprKind::Native { native: Native::Values, arguments } => (&arguments[0], &entry.item),
+            _ => (items, &entry.item),
+        };
+        let is_whole = |expr: &Expr| matches!(expr.kind, ExprKind::Local(read) if read == local);
+        // The other entries still pass only if the test rests on nothing that can have changed.
+        let is_unsettled = |expr: &Expr| match expr.kind {
+            ExprKind::Local(read) => self.variables.iter().any(|it| it.mutable && it.value.local == read),
+            _ => matches!(expr.kind, ExprKind::Return(_)),
+        };
+        let &[parameter] = &parameters[..] else { return None };
+        let is_settled = !holds(body, is_unsettled);
+        (self.calls_library(&condition.holds, "all") && is_whole(whole) && is_settled).then(|| Condition {
+            holds: preceded(vec![binding(Pattern::Bind(parameter), part.clone())], (**body).clone()),
+            ..*condition
+        })
     }
 
     pub(super) fn surround(&mut self, changes: Changes, change: Expr) -> Expr {
@@ -96,15 +151,29 @@ impl<'a> Body<'a, '_> {
         preceded(statements, self.read(result, span))
     }
 
-    fn change(&mut self, place: &mut Expr, is_read_too: bool, changes: &mut Changes) {
+    fn change(&mut self, place: &mut Expr, is_read_too: bool, added: Option<Entry>, changes: &mut Changes) {
         let Some(local) = self.changeable_root(place) else { return };
-        if is_read_too || containers(place).skip(1).any(|holder| self.has_validator(holder.ty)) {
+        if is_read_too
+            || self.is_refined(local)
+            || containers(place).skip(1).any(|holder| self.has_validator(holder.ty))
+        {
             self.hold_indexes(place, &mut changes.before);
         }
+        let replaced = containers(place).find_map(|holder| match &holder.kind {
+            ExprKind::Index { of, index } if matches!(of.kind, ExprKind::Local(_)) && self.is_refined(local) => {
+                Some(Entry { key: Some((**index).clone()), item: holder.clone() })
+            }
+            _ => None,
+        });
+        let entry = added.or(replaced);
+        let recheck = |condition: &Condition| {
+            let narrowed = entry.as_ref().and_then(|entry| self.narrowed(condition, local, entry));
+            ExprKind::Require(narrowed.unwrap_or_else(|| condition.clone()).into())
+        };
         let records = containers(place).skip(1).filter(|holder| self.has_validator(holder.ty));
         let conditions = self.invariants.iter().filter(|(owner, _)| *owner == local).flat_map(|(_, all)| all);
         let checks = records.map(|record| ExprKind::Validate(record.clone().into()));
-        let checks = checks.chain(conditions.map(|condition| ExprKind::Require(condition.clone().into())));
+        let checks = checks.chain(conditions.map(recheck));
         changes.after.extend(checks.map(|kind| node(kind, TypeId::UNIT, place.span)));
     }
 
@@ -130,7 +199,7 @@ impl<'a> Body<'a, '_> {
         }
         let variable =
             root(place).and_then(|local| self.variables.iter().rev().find(|variable| variable.value.local == local));
-        let Some(&super::Variable { name, value, mutable }) = variable else {
+        let Some(&super::Variable { name, value, mutable, .. }) = variable else {
             self.error("not-assignable", place.span, "only a `var` of the right type, or a part of one, can change");
             return None;
         };

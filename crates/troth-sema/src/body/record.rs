@@ -5,7 +5,7 @@ use troth_syntax::tree::{self, Name};
 
 use super::call::Argument;
 use super::{Body, Hint, node, preceded};
-use crate::declare::NamedId;
+use crate::declare::{NamedId, Written};
 use crate::program::{Expr, ExprKind, TypeId};
 
 impl<'a> Body<'a, '_> {
@@ -18,7 +18,7 @@ impl<'a> Body<'a, '_> {
         }
         let (parts, reported) = (self.parts(ty, 0), self.diagnostics.len());
         let mut statements = Vec::new();
-        let base = record.base.as_ref().map(|base| match self.expect(base, ty) {
+        let mut base = record.base.as_ref().map(|base| match self.expect(base, ty) {
             Expr { kind: ExprKind::Local(local), .. } => local,
             other => self.hold(other, &mut statements),
         });
@@ -28,6 +28,11 @@ impl<'a> Body<'a, '_> {
             if let Some(first) = values[index].replace(self.expect(written, parts[index])) {
                 self.context.report_repeat("a value for", *name, first.span);
             }
+        }
+        if let Some(local) = &mut base
+            && values.iter().flatten().any(|value| self.may_change_variable(value))
+        {
+            *local = self.hold(self.read(*local, span), &mut statements);
         }
         if base.is_none() && !self.has_errors_since(reported) {
             self.report_missing_fields(id, &values, record.name);
@@ -61,14 +66,20 @@ impl<'a> Body<'a, '_> {
         Some((id, ty))
     }
 
-    /// A record that is built by the name of a refined alias enters that type.
+    /// A record or variant that is built by the name of a refined alias enters that type.
     pub(super) fn enter_alias(&mut self, name: Name, value: Expr) -> Expr {
-        let alias = self.context.find_type(self.environment.module, name.text).and_then(|id| {
-            self.context[id]
-                .alias
-                .filter(|alias| alias.refinement.is_some() && self.context[id].tree.generics.is_empty())
-        });
-        let Some(alias) = alias else { return value };
+        let found = self.context.find_type(self.environment.module, name.text);
+        let found = found.and_then(|id| Some((id, self.context[id].alias.filter(|alias| alias.refinement.is_some())?)));
+        let Some((id, alias)) = found else { return value };
+        if self.shape(value.ty).function().is_some() {
+            self.warn_unchecked("a variant that is used as a function", name.span);
+            return value;
+        }
+        let arguments = self.fresh_types(self.context[id].tree.generics.len());
+        let ty = self.context.types.substitute(alias.ty, &arguments);
+        self.unify(ty, value.ty);
+        let arguments: Vec<_> = arguments.into_iter().map(|ty| Written::plain(self.solve(ty))).collect();
+        let alias = self.context.applied_alias(id, &arguments);
         let (mut statements, span) = (Vec::new(), value.span);
         let local = self.hold(value, &mut statements);
         self.require(alias, local, name.span, false, &mut statements);

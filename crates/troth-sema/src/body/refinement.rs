@@ -3,9 +3,11 @@
 use troth_syntax::Span;
 use troth_syntax::tree::{self, Name};
 
+use super::doings::holds;
+use super::expression::not;
 use super::operator::operation;
 use super::{Body, Exit, Subject, Variable, broken, literal, node};
-use crate::declare::{Environment, NamedId, Refinement, Written};
+use crate::declare::{Environment, NamedId, Refinement, SECRET, Written};
 use crate::program::{Arm, BinaryOp, Condition, ConditionKind, Expr, ExprKind, LocalId, Pattern, TypeId};
 use crate::types::Head;
 
@@ -54,6 +56,7 @@ impl<'a> Body<'a, '_> {
                     all.extend(self.refine_items(arguments[1], Some("values"), subject, span));
                 }
                 Head::Tuple => self.refine_fields(arguments, subject, span, all),
+                Head::Named(SECRET) => self.refine_secret(arguments, subject, span, all),
                 Head::Named(id) if self.is_recursive(id) => {
                     self.warn_unchecked("the argument of a recursive type", span)
                 }
@@ -82,7 +85,12 @@ impl<'a> Body<'a, '_> {
         let hidden = (!environment.sees_variables).then(|| std::mem::take(&mut self.variables));
         let outer = (std::mem::replace(&mut self.environment, environment), self.check.take());
         let holds = self.framed("a refinement", Exit::Forbidden, |body| {
-            body.variables.push(Variable { name: Name { text: "it", span }, value: subject, mutable: false });
+            body.variables.push(Variable {
+                name: Name { text: "it", span },
+                value: subject,
+                mutable: false,
+                rival: None,
+            });
             body.expect(condition, TypeId::BOOL)
         });
         (self.environment, self.check) = outer;
@@ -123,6 +131,26 @@ impl<'a> Body<'a, '_> {
         for (&field, index) in fields.iter().zip(0..) {
             let path = self.context.arena.alloc_slice_copy(&[subject.path, &[(index, field.ty)]].concat());
             self.refine(field, Subject { path, ..subject }, span, all);
+        }
+    }
+
+    /// These conditions see the bare value. A fault's message could quote it, so a fault only makes them false.
+    fn refine_secret(&mut self, hidden: &[Written<'a>], subject: Subject<'a>, span: Span, all: &mut Vec<Expr>) {
+        let mut conditions = Vec::new();
+        self.refine_fields(hidden, subject, span, &mut conditions);
+        for condition in conditions {
+            let tells = |part: &Expr| {
+                matches!(part.kind, ExprKind::Assert { .. } | ExprKind::State { .. }) || self.calls_library(part, "log")
+            };
+            if holds(&condition, tells) {
+                self.error("exposed-secret", condition.span, "a `Secret`'s refinement cannot log, assert or use state");
+            }
+            let quotes =
+                |part: &Expr| matches!(part.kind, ExprKind::Call { .. } | ExprKind::Fail(_) | ExprKind::Index { .. });
+            if holds(&condition, quotes) {
+                all.push(not(node(ExprKind::Faults(condition.clone().into()), TypeId::BOOL, span), span));
+            }
+            all.push(condition);
         }
     }
 

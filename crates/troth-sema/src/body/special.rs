@@ -59,9 +59,11 @@ impl<'a> Body<'a, '_> {
         self.declared(name).is_some_and(|id| !self.is_constant(id)) || self.variable(name).is_some_and(is_closure)
     }
 
-    fn faults(&mut self, operand: &'a tree::Expr<'a>, span: Span) -> Expr {
-        let operand = self.framed("`faults`", Exit::Forbidden, |body| body.infer(operand, None));
-        if matches!(operand.kind, ExprKind::Lambda { .. }) {
+    fn faults(&mut self, written: &'a tree::Expr<'a>, span: Span) -> Expr {
+        let operand = self.framed("`faults`", Exit::Forbidden, |body| body.infer(written, None));
+        // A call that makes a function may well fault.
+        let is_call = matches!(written.kind, tree::ExprKind::Call(..) | tree::ExprKind::Method(..));
+        if !is_call && self.shape(operand.ty).function().is_some() {
             self.error("type-mismatch", operand.span, "`faults` takes the expression itself, not a function")
                 .help("write `faults(f(x))`");
         }
@@ -111,7 +113,7 @@ impl<'a> Body<'a, '_> {
         };
         let (what, help) = match function {
             "date" if time::parse_date(content).is_none() => ("date", "write it like \"2027-01-31\"".into()),
-            "instant" if time::parse_instant(content).is_none() => {
+            "instant" if time::parse_plain_instant(content).is_none() => {
                 ("instant", "write it like \"2027-01-31T09:00:00Z\"".into())
             }
             "uuid" if text::parse_uuid(content).is_none() => {

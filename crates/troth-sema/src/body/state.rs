@@ -253,16 +253,20 @@ impl<'a> Body<'a, '_> {
         self.is_caller(owner).then_some(())?;
         let having = self.context.roles.iter().enumerate().filter_map(|(role, &id)| {
             let field = self.context[id].field_named(name.text)?;
-            Some((
-                StateOp::Attribute { role: role as u16, field: field as u16 },
-                self.context[id].variants[0].parts[field as usize].ty,
-            ))
+            Some((role, field, self.context[id].variants[0].parts[field as usize].ty))
         });
         let having: Vec<_> = having.collect();
         let (code, message) = match having[..] {
-            [(op @ StateOp::Attribute { role, field }, ty), ..] if having.iter().all(|&(_, other)| other == ty) => {
-                self.mention_field(name.span, self.context.roles[usize::from(role)], field.into(), false);
-                return Some(state(op, Vec::new(), ty, span));
+            [(role, field, ty), ..] if having.iter().all(|&(.., other)| other == ty) => {
+                for &(role, field, _) in &having {
+                    self.mention_field(name.span, self.context.roles[role], field, false);
+                }
+                return Some(state(
+                    StateOp::Attribute { role: role as u16, field: field as u16 },
+                    Vec::new(),
+                    ty,
+                    span,
+                ));
             }
             [] => ("unknown-field", format!("no role has a field `{}`", name.text)),
             _ => ("type-mismatch", format!("the roles give `{}` different types", name.text)),
@@ -287,7 +291,7 @@ impl<'a> Body<'a, '_> {
         let caught = |catching, operand| state(StateOp::Status(catching), vec![operand], TypeId::INT, span);
         let ExprKind::Call { function, arguments } = &mut call.kind else { return caught(Catching::Faults, call) };
         let callee = self.context[self.calls[function.0 as usize].declaration].function();
-        if callee.is_none_or(|callee| !callee.is_action) {
+        if callee.is_none_or(|callee| !callee.is_action()) {
             return caught(Catching::Faults, call);
         }
         // A mistake in an argument is the check's own, unless it only makes the request malformed.

@@ -3,9 +3,19 @@
 use troth_syntax::Span;
 use troth_syntax::tree::{self, ExprKind as Syntax, Statement};
 
-use super::{Body, Hint, binding, node};
+use super::{Body, Exit, Hint, binding, node};
 use crate::declare::{Source, Written};
 use crate::program::{Expr, ExprKind, LocalId, Pattern, TypeId};
+
+fn always_returns(statement: &Expr) -> bool {
+    match &statement.kind {
+        ExprKind::Return(_) => true,
+        ExprKind::Block(statements) => statements.last().is_some_and(always_returns),
+        ExprKind::If { then, otherwise: Some(otherwise), .. } => always_returns(then) && always_returns(otherwise),
+        ExprKind::Match { arms, .. } => arms.iter().all(|arm| always_returns(&arm.value)),
+        _ => false,
+    }
+}
 
 impl<'a> Body<'a, '_> {
     pub(super) fn is_unused(&self, hint: Hint) -> bool {
@@ -25,8 +35,19 @@ impl<'a> Body<'a, '_> {
                     statements.last().map(|last| last.ty).filter(|&ty| ty == TypeId::NEVER).unwrap_or(TypeId::UNIT)
                 }
             };
+            if body.check.is_some() {
+                body.refuse_skipped_checks(&statements);
+            }
             node(ExprKind::Block(statements), ty, span)
         })
+    }
+
+    fn refuse_skipped_checks(&mut self, statements: &[Expr]) {
+        let mut skipped = statements.iter().skip_while(|statement| !always_returns(statement)).skip(1);
+        let is_claim = matches!(self.frame.exit, Exit::Claim { .. });
+        if let Some(first) = skipped.find(|statement| is_claim || self.may_assert(statement)) {
+            self.error("unreachable-code", first.span, "this comes after `return`, so it checks nothing");
+        }
     }
 
     /// What they declare stays in scope.
@@ -67,7 +88,7 @@ impl<'a> Body<'a, '_> {
                 let is_library = self.context.is_library(id) && !self.context[id].name.text.starts_with("unwrap");
                 let acts = matches!(
                     self.context[id].source,
-                    Source::Operation(..) | Source::Function(tree::Function { is_action: true, .. })
+                    Source::Operation(..) | Source::Function(tree::Function { keyword: tree::Keyword::Action, .. })
                 );
                 (acts || parameters.iter().any(|parameter| parameter.mutable), is_library)
             }
@@ -82,7 +103,7 @@ impl<'a> Body<'a, '_> {
             return;
         }
         let help = match self.check {
-            _ if self.frame.exit == super::Exit::Value(TypeId::UNIT) && self.check.is_none() && !is_verdict => {
+            _ if self.frame.exit == Exit::Value(TypeId::UNIT) && self.check.is_none() && !is_verdict => {
                 "to return it, give the function a result type; to drop it, write `let _ = ...`"
             }
             _ if matches!(written.kind, Syntax::Negate(_)) => {

@@ -3,6 +3,7 @@
 use troth_syntax::tree::{Definition, Import, Item, ItemKind, Name, TypeDeclaration};
 
 use super::{Context, Declaration, DeclarationId, Entry, ModuleId, Named, NamedId, Names, Scope, Source, Written};
+use crate::Mention;
 use crate::load::File;
 use crate::program::TypeId;
 
@@ -100,7 +101,7 @@ impl<'a> Context<'a> {
         public: bool,
     ) -> bool {
         let Some(&entry) = table.1(&mut self.scopes[from.0 as usize]).get(import.name.text) else { return false };
-        self.mention(import.name.span, entry.span);
+        self.mentions.push(Mention { at: import.name.span, definition: entry.span, is_label: false, is_import: true });
         if !entry.public {
             self.error("private-item", import.name.span, format!("`{}` is private to its file", import.name.text))
                 .label(entry.span, "declared without `pub`");

@@ -9,10 +9,10 @@ mod written;
 use std::collections::BTreeMap;
 use std::ops::Index;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use troth_library::Native;
 use troth_syntax::tree::{self, Name};
-use troth_syntax::{Arena, Diagnostic, Sources, Span};
+use troth_syntax::{Arena, Diagnostic, FileId, Sources, Span};
 
 pub(crate) use named::{Named, NamedId, OPTION, RESULT, SECRET};
 pub(crate) use state::Sort;
@@ -95,6 +95,8 @@ pub(crate) struct Context<'a> {
     pub sources: Sources,
     pub diagnostics: Vec<Diagnostic>,
     pub mentions: Vec<Mention>,
+    /// The files in other formats.
+    pub foreign: FxHashSet<FileId>,
     pub types: Types<'a>,
     /// One for each file, and then the library's.
     pub scopes: Vec<Scope<'a>>,
@@ -128,6 +130,7 @@ impl<'a> Context<'a> {
             sources: Sources::default(),
             diagnostics: Vec::new(),
             mentions: Vec::new(),
+            foreign: FxHashSet::default(),
             types: Types::new(arena),
             scopes: Vec::new(),
             named: Vec::new(),
@@ -166,7 +169,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn mention(&mut self, at: Span, definition: Span) {
-        self.mentions.push(Mention { at, definition, is_label: false });
+        self.mentions.push(Mention { at, definition, is_label: false, is_import: false });
     }
 
     /// For a name that is known to be a type's.
@@ -183,6 +186,11 @@ impl<'a> Context<'a> {
     /// Looking for a near miss reads every name, which is too slow for a spec with thousands of errors.
     pub fn can_suggest(&self) -> bool {
         self.diagnostics.len() < 100
+    }
+
+    /// Whether this is in a spec that is written in Troth, and so in no other format and no library.
+    pub fn is_troth(&self, span: Span) -> bool {
+        self.sources[span.file].path.is_some() && !self.foreign.contains(&span.file)
     }
 
     pub fn library_module(&self) -> ModuleId {

@@ -1,5 +1,7 @@
 //! Records, enums and aliases.
 
+use std::collections::BTreeMap;
+
 use troth_syntax::tree::{self, Definition, Name};
 
 use super::{Context, Declaration, DeclarationId, Environment, ModuleId, Source, Written};
@@ -12,6 +14,9 @@ pub(crate) struct NamedId(pub u32);
 pub(crate) const OPTION: NamedId = NamedId(0);
 pub(crate) const RESULT: NamedId = NamedId(1);
 pub(crate) const SECRET: NamedId = NamedId(2);
+
+/// For a type and the places of its arguments that have no value, whether it is known to have one.
+type Buildable = BTreeMap<(NamedId, Vec<u32>), bool>;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Named<'a> {
@@ -75,8 +80,10 @@ impl<'a> Context<'a> {
                 }
                 Definition::Enum(variants) => {
                     self.require_distinct("a variant", variants.iter().map(|variant| variant.name));
-                    let spellings = variants.iter().filter_map(|variant| variant.spelling);
-                    self.require_distinct("a variant spelt", spellings);
+                    if variants.iter().any(|variant| variant.spelling.is_some()) {
+                        let spellings = variants.iter().map(|variant| variant.spelling.unwrap_or(variant.name));
+                        self.require_distinct("a variant spelt", spellings);
+                    }
                     variants.len() as u32
                 }
             };
@@ -103,7 +110,16 @@ impl<'a> Context<'a> {
         written
     }
 
-    pub(super) fn expand_alias(&mut self, id: NamedId, generics: &'a [(&'a str, Written<'a>)]) -> Written<'a> {
+    /// What an alias stands for with these type arguments.
+    pub fn applied_alias(&mut self, id: NamedId, arguments: &[Written<'a>]) -> Written<'a> {
+        if self.alias(id).ty == ERROR || arguments.is_empty() {
+            return self.alias(id);
+        }
+        let generics = self[id].tree.generics.iter().zip(arguments).map(|(name, written)| (name.text, *written));
+        self.expand_alias(id, self.arena.alloc_slice_fill_iter(generics))
+    }
+
+    fn expand_alias(&mut self, id: NamedId, generics: &'a [(&'a str, Written<'a>)]) -> Written<'a> {
         let Named { tree, environment, .. } = self[id];
         let Definition::Alias(target) = &tree.definition else { return Written::plain(ERROR) };
         let environment = self.arena.alloc(Environment { generics, sees_variables: false, ..*environment });
@@ -112,30 +128,43 @@ impl<'a> Context<'a> {
 
     /// Reports the types of which no value can be built.
     fn require_values(&mut self) {
-        let mut buildable: Vec<_> = self.named.iter().map(|named| named.alias.is_some()).collect();
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for (index, named) in self.named.iter().enumerate() {
-                let can_build =
-                    |variant: &Variant| variant.parts.iter().all(|part| self.can_build(part.ty, &buildable));
-                if !buildable[index] && named.variants.iter().any(can_build) {
-                    (buildable[index], changed) = (true, true);
+        let mut buildable: Buildable =
+            (0..).zip(&self.named).map(|(id, named)| ((NamedId(id), Vec::new()), named.alias.is_some())).collect();
+        loop {
+            let open: Vec<_> = buildable.iter().filter(|(_, can)| !**can).map(|(key, _)| key.clone()).collect();
+            let (asked, mut changed) = (buildable.len(), false);
+            for (id, empty) in open {
+                let can_build = |variant: &Variant| {
+                    variant.parts.iter().all(|part| self.can_build(part.ty, &empty, &mut buildable))
+                };
+                if self[id].variants.iter().any(can_build) {
+                    buildable.insert((id, empty), true);
+                    changed = true;
                 }
+            }
+            if !changed && buildable.len() == asked {
+                break;
             }
         }
         // The others may only hold this one.
-        if let Some(index) = buildable.iter().position(|buildable| !buildable) {
-            let Name { text, span } = self.named[index].tree.name;
+        if let Some((&(id, _), _)) = buildable.iter().find(|((_, empty), can)| empty.is_empty() && !**can) {
+            let Name { text, span } = self[id].tree.name;
             self.error("empty-type", span, format!("no value of `{text}` can be built"))
                 .help("an enum needs a variant, and recursion needs a way to end, such as an `Option` or a `List`");
         }
     }
 
-    fn can_build(&self, ty: TypeId, buildable: &[bool]) -> bool {
+    /// Whether a value is known to exist when the type parameters at the places `empty` have none.
+    fn can_build(&self, ty: TypeId, empty: &[u32], buildable: &mut Buildable) -> bool {
         let shape = self.types.shape(ty);
+        let mut lacking = (0..).zip(shape.arguments).filter(|(_, part)| !self.can_build(**part, empty, buildable));
         match shape.head {
-            Head::Named(id) => buildable[id.0 as usize],
-            Head::Tuple => shape.arguments.iter().all(|&part| self.can_build(part, buildable)),
+            Head::Named(id) => {
+                let key = (id, lacking.map(|(index, _)| index).collect());
+                *buildable.entry(key).or_default()
+            }
+            Head::Tuple => lacking.next().is_none(),
+            Head::Parameter(index, _) => !empty.contains(&index),
             _ => true,
         }
     }

@@ -58,7 +58,12 @@ impl<'a> Context<'a> {
                     self.slots.push(Slot { owner, operation });
                 }
             }
-            Nature::Flow(flow) => self.warn_of_unreachable_states(owner, flow),
+            Nature::Flow(flow) => {
+                for &(state, at) in flow.repeats {
+                    self.mention(at, self[owner].written_variants()[state as usize].name.span);
+                }
+                self.warn_of_unreachable_states(owner, flow);
+            }
             Nature::Data => {}
         }
     }

@@ -120,11 +120,7 @@ impl<'a> Context<'a> {
             let tree = self[id].tree;
             self.mention(name.span, tree.name.span);
             self.takes(name, tree.generics.len(), arguments).then(|| match tree.definition {
-                Definition::Alias(_) if self.alias(id).ty == ERROR || arguments.is_empty() => self.alias(id),
-                Definition::Alias(_) => {
-                    let generics = tree.generics.iter().zip(arguments).map(|(name, written)| (name.text, *written));
-                    self.expand_alias(id, self.arena.alloc_slice_fill_iter(generics))
-                }
+                Definition::Alias(_) => self.applied_alias(id, arguments),
                 _ => self.compose(Head::Named(id), arguments),
             })
         } else if let Some(index) = PRIMITIVES.iter().position(|primitive| *primitive == name.text) {

@@ -4,6 +4,7 @@ use troth_syntax::tree::Nature;
 use troth_syntax::{Diagnostic, Span};
 
 use super::Exporter;
+use crate::body::check_store;
 use crate::program::{Flow, Slot, SlotId, SlotKind, State, TypeId};
 use crate::types::Head;
 
@@ -32,7 +33,8 @@ impl Exporter<'_, '_> {
                 SlotKind::Store { key, flows: self.flows_in(item, Vec::new(), span) }
             }
         };
-        Slot { name: self.context.slot_name(id).into(), item: self.export_type(item, span), kind }
+        let validator = check_store(self.context, slot.owner).map(|template| self.export_check(template));
+        Slot { name: self.context.slot_name(id).into(), item: self.export_type(item, span), kind, validator }
     }
 
     fn flows_in(&mut self, ty: TypeId, path: Vec<u32>, store: Span) -> Vec<Flow> {

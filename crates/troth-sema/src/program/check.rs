@@ -2,6 +2,8 @@
 
 use troth_library::Text;
 use troth_syntax::Span;
+pub use troth_syntax::tree::CheckKind;
+use troth_syntax::tree::Priority;
 
 use super::{Evaluation, FunctionId, Replay, ScenarioStep};
 
@@ -24,7 +26,8 @@ pub struct Check {
     pub body: Option<Span>,
     /// The names after `using`.
     pub fixtures: Vec<Text>,
-    /// For a shadow, the [`span`](super::Function::span) of the function that it belongs to.
+    /// For a shadow, the [`span`](super::Function::span) of the function that it belongs to. For the claim
+    /// that stands for an unchecked refinement, that of the function it is written in.
     pub subject: Option<Span>,
     pub evidence: Vec<Evidence>,
     pub because: Option<Text>,
@@ -32,24 +35,6 @@ pub struct Check {
     pub steps: Vec<ScenarioStep>,
     pub replay: Option<Replay>,
     pub evaluation: Option<Box<Evaluation>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum CheckKind {
-    Test,
-    Shadow,
-    Property,
-    Fuzz,
-    Guarantee,
-    Never,
-    Scenario,
-    Evaluation,
-}
-
-impl CheckKind {
-    pub fn is_claim(self) -> bool {
-        matches!(self, CheckKind::Guarantee | CheckKind::Never)
-    }
 }
 
 /// One `verify by` clause.
@@ -73,24 +58,7 @@ pub struct Goal {
 #[derive(Clone, Debug)]
 pub struct Requirement {
     pub id: Text,
-    pub strength: Strength,
+    pub strength: Priority,
     pub text: Text,
     pub span: Span,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Strength {
-    Must,
-    Should,
-    May,
-}
-
-impl Strength {
-    pub fn word(self) -> &'static str {
-        match self {
-            Strength::Must => "must",
-            Strength::Should => "should",
-            Strength::May => "may",
-        }
-    }
 }

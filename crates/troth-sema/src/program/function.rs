@@ -38,6 +38,8 @@ pub struct Function {
     pub ensures: Vec<Condition>,
     pub bindings: Vec<Binding>,
     pub action: Option<Box<Action>>,
+    /// The conditions that a check's fixtures assert.
+    pub setup: Vec<Span>,
 }
 
 impl Function {
@@ -53,6 +55,7 @@ impl Function {
     pub fn counting<'e>(&self, condition: &'e Expr) -> Counting<'e> {
         match &condition.kind {
             _ if self.kind != FunctionKind::Check && self.result != TypeId::UNIT => Counting::Never,
+            _ if self.setup.contains(&condition.span) => Counting::Never,
             ExprKind::Block(body) if let Some(last) = body.last() => self.counting(last),
             ExprKind::Binary { op: BinaryOp::Implies, .. } if !self.parameters.is_empty() => {
                 Counting::OnceApplied(condition)
@@ -87,7 +90,8 @@ pub enum Counting<'e> {
     Always,
     /// Once the left side of this `implies` holds.
     OnceApplied(&'e Expr),
-    /// The model's own assertions are no check of it, unlike those of a helper that gives nothing back.
+    /// The model's own assertions are no check of it, unlike those of a helper that gives nothing back. Nor are a
+    /// fixture's.
     Never,
 }
 

@@ -6,6 +6,7 @@ mod expr;
 mod function;
 mod model;
 mod reach;
+mod seen;
 mod state;
 mod types;
 mod walk;
@@ -13,11 +14,11 @@ mod walk;
 use std::ops::Index;
 
 pub use binding::{Binding, Language, Raises, Route};
-pub use check::{Check, CheckId, CheckKind, Evidence, Goal, Requirement, Strength};
+pub use check::{Check, CheckId, CheckKind, Evidence, Goal, Requirement};
 pub use expr::{Arm, BinaryOp, Expr, ExprKind, Literal, Pattern, Rule, UnaryOp};
 pub use function::{Condition, ConditionKind, Counting, Function, FunctionId, FunctionKind, Local, LocalId, Parameter};
-pub use model::{Bar, Evaluation, Fill, Fills, Hole, ImportReplies, ImportedReply, Replay, Request};
-pub use reach::Seen;
+pub use model::{Bar, Evaluation, Fill, Fills, Hole, Replay, Request};
+pub use seen::Seen;
 pub use state::{
     Action, Catching, Flow, Mocking, Move, ScenarioStep, Sequence, Slot, SlotId, SlotKind, State, StateOp, StepKind,
     Verb,

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use troth_library::Text;
 use troth_syntax::Span;
-pub use troth_syntax::tree::{ImportReplies, ImportedReply};
 
 use super::{BinaryOp, Binding, Function, FunctionId, FunctionKind, Program};
 

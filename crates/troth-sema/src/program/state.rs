@@ -26,6 +26,8 @@ pub struct Slot {
     /// A record, or a call's argument, or the tuple of its arguments.
     pub item: TypeId,
     pub kind: SlotKind,
+    /// For a store of a refined type, what its records must meet.
+    pub validator: Option<FunctionId>,
 }
 
 #[derive(Clone, Debug)]
@@ -190,7 +192,7 @@ pub struct Sequence {
     pub watched: Vec<SlotId>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Move {
     /// Its values are the caller, a record of the arguments and, for each function that the action `calls`, a reply
     /// and a list of later ones, of which the last repeats. Each reply is in a record of its own.

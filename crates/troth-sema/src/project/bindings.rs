@@ -86,7 +86,7 @@ impl<'a> Context<'a> {
         let Some(function) = self[id].function() else { return };
         let is_parameter = |name: &&str| function.parameters.iter().any(|parameter| parameter.name.text == *name);
         let problem = match Route::parse(written.location.text) {
-            _ if !function.is_action => "only an `action` can be bound to `http`".into(),
+            _ if !function.is_action() => "only an `action` can be bound to `http`".into(),
             _ if written.receiver.is_some() || !written.raises.is_empty() => {
                 "`http` takes no `self` or `raises`".into()
             }

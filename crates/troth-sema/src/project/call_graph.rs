@@ -6,7 +6,7 @@ use troth_syntax::tree::Name;
 
 use crate::declare::{Context, DeclarationId, Source};
 use crate::load::File;
-use crate::program::{Check, CheckKind};
+use crate::program::{Check, CheckKind, Seen};
 
 type Edges = FxHashMap<DeclarationId, Vec<DeclarationId>>;
 
@@ -17,10 +17,11 @@ fn edges(pairs: impl Iterator<Item = (DeclarationId, DeclarationId)>) -> Edges {
 }
 
 /// All that lies one or more steps from `starts`.
-fn reachable(edges: &Edges, mut starts: Vec<DeclarationId>) -> FxHashSet<DeclarationId> {
-    let mut reached = FxHashSet::default();
-    while let Some(next) = starts.pop() {
-        starts.extend(edges.get(&next).into_iter().flatten().filter(|&&to| reached.insert(to)));
+fn reachable(edges: &Edges, starts: Vec<DeclarationId>) -> Seen<DeclarationId> {
+    let after = |from| edges.get(&from).into_iter().flatten().copied();
+    let mut reached = Seen::of(starts.into_iter().flat_map(after));
+    while let Some(next) = reached.take() {
+        reached.extend(after(next));
     }
     reached
 }
@@ -43,7 +44,7 @@ pub(super) fn refuse_cyclic_constants(context: &mut Context) {
             let needed = reachable(&callees, vec![id]);
             if needed.contains(&id) {
                 context.report_cycle(context[id].name);
-                reported.extend(needed);
+                reported.extend(Vec::from(needed));
             }
         }
     }

@@ -8,12 +8,18 @@ use crate::program::{Action, Expr, ExprKind, FunctionId, FunctionKind, Program, 
 pub(super) fn enforce(context: &mut Context, program: &Program) {
     for id in program.function_ids() {
         let function = &program[id];
+        for condition in &function.ensures {
+            condition.holds.walk(&mut |expr| refuse_change(context, program, expr));
+        }
         let what = match (&function.action, function.kind) {
             (Some(action), _) => {
                 require_declared(context, program, id, action);
                 continue;
             }
             (_, FunctionKind::Constant) => "a constant",
+            (_, FunctionKind::Validator) if program.state.slots.iter().any(|slot| slot.validator == Some(id)) => {
+                continue;
+            }
             (_, FunctionKind::Validator) => "a type's refinement",
             _ if !function.bindings.is_empty() => "a function with an `impl`",
             _ => continue,
@@ -23,6 +29,30 @@ pub(super) fn enforce(context: &mut Context, program: &Program) {
                 .error("misplaced-state", function.span, format!("{what} cannot use state"))
                 .help("make it an `action`, or pass it the values that it needs");
         }
+    }
+}
+
+/// An `ensures` that changed state would do so past any action's declared effects.
+fn refuse_change(context: &mut Context, program: &Program, expr: &Expr) {
+    let is_change = |op: StateOp| {
+        op.verb().is_some_and(|verb| verb != Verb::Reads)
+            || matches!(op, StateOp::Given(_) | StateOp::Mock(..) | StateOp::Become(_))
+    };
+    let makes_change = |id: FunctionId| {
+        let mut declared = program[id].action.iter().flat_map(|action| &action.effects);
+        declared.any(|(verb, _)| *verb != Verb::Reads) || program[id].state_ops().into_iter().any(is_change)
+    };
+    let changes = match expr.kind {
+        ExprKind::State { op, .. } => is_change(op),
+        ExprKind::Call { function, .. } | ExprKind::MatchedRule { decision: function, .. } => {
+            program.reached_from([function]).into_iter().any(makes_change)
+        }
+        _ => false,
+    };
+    if changes {
+        context
+            .error("misplaced-state", expr.span, "an `ensures` may read state, but not change it")
+            .help("make this call in a test or a claim");
     }
 }
 

@@ -17,6 +17,7 @@ pub(super) fn resolve<'a>(context: &mut Context<'a>, files: &[File<'a>], program
     let mut resolved = Vec::new();
     {
         let by_name = LazyCell::new(|| index(&program.checks));
+        let all_written = LazyCell::new(|| written_checks(files).collect::<Vec<_>>());
         for (written, claim) in written_checks(files).zip((0..).map(CheckId)) {
             for clause in written.clauses {
                 let Clause::Verify(evidence) = *clause else { continue };
@@ -24,8 +25,7 @@ pub(super) fn resolve<'a>(context: &mut Context<'a>, files: &[File<'a>], program
                     tree::Evidence::Test(name) => {
                         let found = find(context, program, &by_name, claim, name);
                         let is_resting = |id: &CheckId| {
-                            let clauses =
-                                written_checks(files).nth(id.0 as usize).map_or(&[][..], |check| check.clauses);
+                            let clauses = all_written[id.0 as usize].clauses;
                             program[*id].kind.is_claim()
                                 && clauses.iter().any(|clause| matches!(clause, Clause::Verify(_)))
                         };

@@ -87,14 +87,15 @@ fn tell_apart(unnamed: &mut [Unnamed], written: &FxHashMap<&str, Span>) {
             let parts = [item.kind.as_bytes(), item.name.as_bytes()].into_iter();
             let hash = stable_hash(parts.chain(place.map(|part| part.as_encoded_bytes())));
             let prefix = if item.id.is_empty() { item.kind } else { item.id.as_str() };
-            let mut candidates = (hash..).map(|hash| Text::from(format!("{prefix}-{:06x}", hash & 0xff_ffff)));
+            let mut candidates =
+                (u64::from(hash)..).map(|hash| Text::from(format!("{prefix}-{:06x}", hash & 0xff_ffff)));
             *item.id = candidates.find(|id| taken.insert(id.clone())).unwrap_or_default();
         }
     }
 }
 
 /// FNV-1a, which unlike the hashers of hash tables is the same in every release.
-pub fn stable_hash<'b>(parts: impl Iterator<Item = &'b [u8]>) -> u64 {
+pub fn stable_hash<'b>(parts: impl Iterator<Item = &'b [u8]>) -> u32 {
     let bytes = parts.flat_map(|part| part.iter().chain(&[0]));
-    bytes.fold(0x811c_9dc5_u32, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)).into()
+    bytes.fold(0x811c_9dc5_u32, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }

@@ -7,10 +7,11 @@ mod evidence;
 mod ids;
 mod model;
 mod sequences;
+mod unchecked;
 
 use rustc_hash::FxHashMap;
 use troth_library::Text;
-use troth_syntax::tree::{self, Clause, ItemKind, Name, Priority};
+use troth_syntax::tree::{self, Clause, ItemKind, Name};
 use troth_syntax::{FileId, Span};
 
 pub(crate) use bindings::bind_implementations;
@@ -21,7 +22,7 @@ use crate::body;
 use crate::declare::{Context, DeclarationId, ModuleId};
 use crate::export::Exporter;
 use crate::load::File;
-use crate::program::{Check, CheckKind, Goal, Module, Program, Requirement, ScenarioStep, Strength};
+use crate::program::{Check, CheckKind, Goal, Module, Program, Requirement, ScenarioStep};
 
 /// Checks and exports every written check. Ids and evidence are filled in by [`describe`].
 pub(crate) fn checks<'a>(exporter: &mut Exporter<'a, '_>, files: &[File<'a>]) -> Vec<Check> {
@@ -36,12 +37,12 @@ pub(crate) fn checks<'a>(exporter: &mut Exporter<'a, '_>, files: &[File<'a>]) ->
             if let Some(first) = names.insert((check.kind, check.name.text), check.name.span) {
                 exporter.context.report_repeat(&format!("a {}", check.kind.word()), check.name, first);
             }
-            let subject = (check.kind == tree::CheckKind::Shadow)
+            let subject = (check.kind == CheckKind::Shadow)
                 .then(|| exporter.context.own_function(file.module(), check.name))
                 .flatten();
             let template = body::check_check(exporter.context, check, item.doc, environment);
             checks.push(Check {
-                kind: kind_of(check.kind),
+                kind: check.kind,
                 name: check.name.text.into(),
                 id: Text::new(),
                 span: item.span.to(check.name.span),
@@ -90,6 +91,7 @@ pub(crate) fn describe<'a>(context: &mut Context<'a>, files: &[File<'a>], progra
         effects::enforce(context, program);
         sequences::derive(program);
     }
+    unchecked::declare(context, specs, program);
 }
 
 fn describe_item(context: &mut Context, item: &tree::Item, module: &mut Module, program: &mut Program) {
@@ -99,14 +101,9 @@ fn describe_item(context: &mut Context, item: &tree::Item, module: &mut Module, 
             program.goals.push(Goal { id: Text::new(), text, covers, span: item.span.to(goal.text.span) });
         }
         ItemKind::Requirement(&tree::Requirement { id, priority, text }) => {
-            let strength = match priority {
-                Priority::Must => Strength::Must,
-                Priority::Should => Strength::Should,
-                Priority::May => Strength::May,
-            };
             program.requirements.push(Requirement {
                 id: id.text.into(),
-                strength,
+                strength: priority,
                 text: text.text.into(),
                 span: item.span,
             });
@@ -139,19 +136,6 @@ fn clauses_of<'a>(item: &tree::Item<'a>) -> &'a [Clause<'a>] {
         ItemKind::Check(check) => check.clauses,
         ItemKind::Goal(goal) => goal.clauses,
         _ => &[],
-    }
-}
-
-fn kind_of(kind: tree::CheckKind) -> CheckKind {
-    match kind {
-        tree::CheckKind::Test => CheckKind::Test,
-        tree::CheckKind::Shadow => CheckKind::Shadow,
-        tree::CheckKind::Property => CheckKind::Property,
-        tree::CheckKind::Fuzz => CheckKind::Fuzz,
-        tree::CheckKind::Guarantee => CheckKind::Guarantee,
-        tree::CheckKind::Never => CheckKind::Never,
-        tree::CheckKind::Scenario => CheckKind::Scenario,
-        tree::CheckKind::Evaluation => CheckKind::Evaluation,
     }
 }
 

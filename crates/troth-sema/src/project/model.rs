@@ -1,12 +1,13 @@
 //! The rules for evaluations and for where a language model may be asked, and what each hole's author must know.
 
-use troth_syntax::tree::{self, CheckKind, Clause, ItemKind, Operator};
+use troth_syntax::tree::{self, CheckKind, Clause, ItemKind, Name};
 use troth_syntax::{Span, parse_fill};
 
+use crate::body::lowered;
 use crate::declare::{Context, DeclarationId, ModuleId};
 use crate::load::File;
 use crate::program::{
-    Bar, BinaryOp, Evaluation, Expr, ExprKind, Fills, FunctionId, FunctionKind, Hole, Program, Replay, Request, Seen,
+    Bar, Evaluation, Expr, ExprKind, Fills, FunctionId, FunctionKind, Hole, Program, Replay, Request, Seen,
 };
 
 pub(crate) fn parse_fills(context: &mut Context, fills: &Fills) {
@@ -27,29 +28,25 @@ pub(crate) fn bind_fills(context: &mut Context, fills: &Fills) {
 }
 
 /// The last of the clauses that `pick` takes, of which there may be only one.
-fn sole<'a, T>(
+fn sole<'a>(
     context: &mut Context,
     check: &tree::Check<'a>,
-    pick: impl Fn(&Clause<'a>) -> Option<(tree::Name<'a>, T)>,
-) -> Option<(tree::Name<'a>, T)> {
+    pick: impl Fn(&Clause<'a>) -> Option<Name<'a>>,
+) -> Option<Name<'a>> {
     check.clauses.iter().filter_map(pick).reduce(|first, next| {
-        context.report_repeated_clause("a check names one such file".into(), next.0.span, first.0.span);
+        context.report_repeated_clause("a check names one such file".into(), next.span, first.span);
         next
     })
 }
 
 pub(super) fn replay(context: &mut Context, check: &tree::Check) -> Option<Replay> {
-    let (path, ()) = sole(context, check, |clause| match clause {
-        Clause::Replay(path) => Some((*path, ())),
-        _ => None,
-    })?;
+    let path = sole(context, check, |clause| if let Clause::Replay(path) = clause { Some(*path) } else { None })?;
     Some(Replay { path: path.text.into() })
 }
 
 pub(super) fn evaluation(context: &mut Context, check: &tree::Check) -> Option<Box<Evaluation>> {
     (check.kind == CheckKind::Evaluation).then_some(())?;
-    let dataset =
-        sole(context, check, |clause| if let Clause::Dataset(name) = clause { Some((*name, ())) } else { None });
+    let dataset = sole(context, check, |clause| if let Clause::Dataset(name) = clause { Some(*name) } else { None });
     let bars: Vec<_> = written_bars(check).map(|written| bar(context, written)).collect();
     let flaw = match check.body {
         _ if bars.is_empty() => Some(("has no bar", "add one: `require recall >= 0.95`")),
@@ -60,7 +57,7 @@ pub(super) fn evaluation(context: &mut Context, check: &tree::Check) -> Option<B
     if let Some((flaw, help)) = flaw {
         context.error("invalid-evaluation", check.name.span, format!("this evaluation {flaw}")).help(help);
     }
-    Some(Evaluation { dataset: dataset.map(|(name, ())| name.text.into()), bars }.into())
+    Some(Evaluation { dataset: dataset.map(|name| name.text.into()), bars }.into())
 }
 
 fn written_bars<'a>(check: &tree::Check<'a>) -> impl Iterator<Item = &'a tree::Bar<'a>> {
@@ -72,14 +69,7 @@ fn bar(context: &mut Context, written: &tree::Bar) -> Bar {
     if value.is_none() {
         context.error("invalid-literal", written.value.span, "a bar is a decimal number");
     }
-    let comparison = match written.operator {
-        Operator::NotEqual => BinaryOp::NotEqual,
-        Operator::Less => BinaryOp::Less,
-        Operator::LessEqual => BinaryOp::LessOrEqual,
-        Operator::Greater => BinaryOp::Greater,
-        Operator::GreaterEqual => BinaryOp::GreaterOrEqual,
-        _ => BinaryOp::Equal,
-    };
+    let comparison = lowered(written.operator).expect("a bar is a comparison");
     Bar { metric: written.metric.text.into(), comparison, value: value.unwrap_or_default() }
 }
 

@@ -61,3 +61,23 @@ fn a_wide_match_is_ordinary() {
     let (arms, ty) = (lines(40, |index| format!("({}) => 1", flags(index))), ["Bool"; 40].join(", "));
     assert_eq!(codes(&format!("fn f(t: ({ty})) -> Int {{ match t {{ {arms} _ => 0 }} }}")), [""; 0]);
 }
+
+#[test]
+fn a_long_chain_of_fixtures_is_refused() {
+    let chain = |count| lines(count, |index| format!("fixture f{} using f{index} {{ let x = x + 1 }}", index + 1));
+    assert_eq!(codes(&format!("fixture f0 {{ let x = 0 }}\n{}", chain(99))), [""; 0]);
+    assert_eq!(codes(&format!("fixture f0 {{ let x = 0 }}\n{}", chain(100))), ["too-deep"]);
+}
+
+#[test]
+fn errors_past_the_first_hundred_are_counted() {
+    let found = compile_texts(&[("spec.troth", &lines(250, |index| format!("const C{index} = oops")))]).diagnostics;
+    assert_eq!((found.len(), found[100].message.as_str()), (101, "not shown: 150 more errors, from here on"));
+}
+
+#[test]
+fn actions_share_the_types_of_their_steps() {
+    let actions = lines(100, |index| format!("action a{index}(id: Int) updates Rows {{ Rows.update(Row {{ id }}) }}"));
+    let spec = format!("type Row {{ id: Int }}\nstore Rows: Row by id\n{actions}");
+    assert!(compile_texts(&[("spec.troth", &spec)]).program.unwrap().types.len() < 200);
+}

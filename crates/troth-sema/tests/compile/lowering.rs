@@ -62,7 +62,7 @@ fn a_change_checks_again_what_it_could_break() {
     );
     assert_eq!(
         lowered("fn f(var xs: List[Int] where it != []) { xs.push(1) }"),
-        "(NotEqual xs (List)) (Block (Block (push xs Int(1)) (Require (NotEqual xs (List)))))"
+        "(NotEqual xs (List)) (Block (Block (Let Int(1)) (push xs _1) (Require (NotEqual xs (List)))))"
     );
 }
 

@@ -62,7 +62,7 @@ fn codes_in(folder: &Path, codes: &mut BTreeSet<String>) {
             continue;
         }
         let text: String = fs::read_to_string(path).unwrap().split_whitespace().collect();
-        for call in ["error(\"", "warning(\"", ".fail(\"", "misuse(\"", "code:\""] {
+        for call in ["error(\"", "error_in_troth(\"", "warning(\"", ".fail(\"", "misuse(\"", "code:\""] {
             codes.extend(text.split(call).skip(1).map(|rest| rest.split('"').next().unwrap().to_string()));
         }
     }

@@ -81,10 +81,10 @@ impl<'a> Printer<'a> {
     }
 
     fn function(&mut self, function: &Function<'a>, end: u32) -> Doc<'a> {
-        let word = match function.body {
-            _ if function.is_action => "action ",
-            Some(Body::Decision(_)) => "decision ",
-            _ => "fn ",
+        let word = match (function.keyword, function.body) {
+            (Keyword::Action, _) => "action ",
+            (Keyword::Decision, _) | (_, Some(Body::Decision(_))) => "decision ",
+            (Keyword::Fn, _) => "fn ",
         };
         let signature = docs![word, self.signature(function)];
         let head = self.head(signature, function.clauses, function.body.is_some());

@@ -62,17 +62,15 @@ impl<'a> Parser<'a> {
             "type" => Self::type_item,
             "enum" => Self::enum_item,
             "const" => Self::const_item,
-            "fn" => |parser| parser.function(false, Self::block_body),
-            "action" => |parser| parser.function(true, Self::block_body),
+            "fn" => |parser| parser.function(Keyword::Fn),
+            "action" => |parser| parser.function(Keyword::Action),
             "role" => Self::roles,
             "flow" => Self::flow,
             "store" => Self::store,
             "event" => Self::event,
             "integration" => Self::integration,
             "scenario" => Self::scenario,
-            "decision" => |parser| {
-                parser.function(false, |parser| Ok(Body::Decision(parser.braced(TokenKind::Comma, Self::rule)?)))
-            },
+            "decision" => |parser| parser.function(Keyword::Decision),
             "impl" => Self::impl_item,
             "fixture" => Self::fixture,
             "test" => |parser| parser.check(CheckKind::Test),
@@ -182,18 +180,22 @@ impl<'a> Parser<'a> {
         Ok(ItemKind::Const(self.alloc(Const { name, ty, value })))
     }
 
-    fn block_body(&mut self) -> Parsed<Body<'a>> {
-        self.block().map(Body::Block)
+    fn function_body(&mut self, keyword: Keyword) -> Parsed<Body<'a>> {
+        match keyword {
+            Keyword::Decision => self.braced(TokenKind::Comma, Self::rule).map(Body::Decision),
+            Keyword::Fn | Keyword::Action => self.block().map(Body::Block),
+        }
     }
 
-    fn function(&mut self, is_action: bool, body: fn(&mut Self) -> Parsed<Body<'a>>) -> Parsed<ItemKind<'a>> {
+    fn function(&mut self, keyword: Keyword) -> Parsed<ItemKind<'a>> {
+        let is_action = keyword == Keyword::Action;
         let signature = self.signature(!is_action)?;
         let clauses = match is_action {
             true => self.clauses("an action", super::clause::ACTION_WORDS)?,
             false => self.clauses("a function", &["requires", "ensures", "id", "covers", "because"])?,
         };
-        let body = (self.kind() == TokenKind::OpenBrace).then(|| body(self)).transpose()?;
-        Ok(ItemKind::Function(self.alloc(Function { clauses, body, is_action, ..signature })))
+        let body = (self.kind() == TokenKind::OpenBrace).then(|| self.function_body(keyword)).transpose()?;
+        Ok(ItemKind::Function(self.alloc(Function { clauses, body, keyword, ..signature })))
     }
 
     pub(super) fn signature(&mut self, may_be_generic: bool) -> Parsed<Function<'a>> {
@@ -205,7 +207,7 @@ impl<'a> Parser<'a> {
             return Err(self.expected("`->` before the result's type"));
         }
         let result = self.after(TokenKind::Arrow, |parser| parser.in_mode(Mode::CONDITION, Self::ty))?;
-        Ok(Function { name, generics, parameters, result, clauses: &[], body: None, is_action: false })
+        Ok(Function { name, generics, parameters, result, clauses: &[], body: None, keyword: Keyword::Fn })
     }
 
     fn parameters(&mut self) -> Parsed<&'a [Parameter<'a>]> {

@@ -40,13 +40,16 @@ impl<'a> Parser<'a> {
 
     /// The statements of a block with no braces, up to the first mistake.
     pub(super) fn fill(&mut self) -> Expr<'a> {
-        let (start, mut statements) = (self.span(), self.list());
+        let (start, mut statements, mut above) = (self.span(), self.list(), None);
         loop {
             while self.eat(TokenKind::Semicolon) {}
             if self.kind() == TokenKind::End {
                 break;
             }
-            match self.statement().and_then(|statement| self.end_member(TokenKind::Semicolon).map(|()| statement)) {
+            match self
+                .statement(&mut above)
+                .and_then(|statement| self.end_member(TokenKind::Semicolon).map(|()| statement))
+            {
                 Ok(statement) => statements.push(statement),
                 Err(Failed) => break,
             }

@@ -39,13 +39,14 @@ impl<'a> Parser<'a> {
     pub(super) fn flow(&mut self) -> Parsed<ItemKind<'a>> {
         let name = self.name("the flow's name")?;
         let (mut states, mut starts, mut arrows) = (Vec::<Variant>::new(), Vec::new(), Vec::new());
-        let reported = self.diagnostics.len();
+        let (reported, mut repeats) = (self.diagnostics.len(), self.list());
         self.braced(TokenKind::Comma, |parser| {
             let is_start =
                 parser.ahead(1).kind == TokenKind::Name && !parser.ahead(1).starts_line && parser.eat_word("start");
             let path = parser.joined(TokenKind::Arrow, |parser| {
                 let name = parser.name("a state")?;
                 let known = states.iter().position(|state| state.name.text == name.text);
+                repeats.extend(known.map(|state| (state as u32, name.span)));
                 states.extend(known.is_none().then_some(Variant { name, values: &[], spelling: None, doc: None }));
                 Ok(known.unwrap_or(states.len() - 1) as u32)
             })?;
@@ -56,7 +57,11 @@ impl<'a> Parser<'a> {
         if starts.is_empty() && self.diagnostics.len() == reported {
             self.error("missing-start", name.span, "this flow has no start").help("name one: `start Draft`");
         }
-        let flow = Flow { starts: self.arena.alloc_slice_copy(&starts), arrows: self.arena.alloc_slice_copy(&arrows) };
+        let flow = Flow {
+            starts: self.arena.alloc_slice_copy(&starts),
+            arrows: self.arena.alloc_slice_copy(&arrows),
+            repeats: repeats.into_bump_slice(),
+        };
         let states = Definition::Enum(self.arena.alloc_slice_copy(&states));
         Ok(ItemKind::Type(self.alloc(declaration(name, states, Nature::Flow(self.alloc(flow))))))
     }

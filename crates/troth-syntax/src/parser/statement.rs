@@ -2,7 +2,7 @@
 
 use super::{Failed, Parsed, Parser};
 use crate::tree::{Block, Expr, ExprKind, Let, Operator, Statement};
-use crate::{TokenKind, closest};
+use crate::{Token, TokenKind, closest};
 
 const STATEMENT_WORDS: [&str; 14] = [
     "assert", "assume", "let", "var", "return", "match", "while", "for", "given", "mock", "caller", "emit", "reject",
@@ -11,8 +11,8 @@ const STATEMENT_WORDS: [&str; 14] = [
 
 impl<'a> Parser<'a> {
     pub(super) fn block(&mut self) -> Parsed<Block<'a>> {
-        let start = self.span();
-        let statements = self.braced(TokenKind::Semicolon, Self::statement)?;
+        let (start, mut above) = (self.span(), None);
+        let statements = self.braced(TokenKind::Semicolon, |parser| parser.statement(&mut above))?;
         Ok(Block { statements, span: self.since(start) })
     }
 
@@ -21,7 +21,13 @@ impl<'a> Parser<'a> {
         Ok(self.alloc(Expr { kind: ExprKind::Block(statements), span }))
     }
 
-    pub(super) fn statement(&mut self) -> Parsed<Statement<'a>> {
+    /// `above` is the first token of the statement before, and becomes this one's.
+    pub(super) fn statement(&mut self, above: &mut Option<Token>) -> Parsed<Statement<'a>> {
+        if let Some(above) = above.replace(self.token())
+            && self.kind() == TokenKind::Minus
+        {
+            self.refuse_continued_line(above);
+        }
         if !matches!(self.kind(), TokenKind::Let | TokenKind::Var) {
             self.refuse_unknown_word()?;
             return Ok(Statement::Expr(self.action_with_message(true)?));
@@ -36,6 +42,19 @@ impl<'a> Parser<'a> {
         self.expect(TokenKind::Assign, "`=` and a value")?;
         let value = self.expression()?;
         Ok(Statement::Let(self.alloc(Let { mutable, pattern, ty, value })))
+    }
+
+    /// A `-` that is laid out as a subtraction would start a statement, and the line above would be dropped.
+    fn refuse_continued_line(&mut self, above: Token) {
+        let column =
+            |token: Token| self.text[..token.start as usize].chars().rev().take_while(|&it| it != '\n').count();
+        let minus = self.token();
+        if self.tokens[self.at - 1].kind != TokenKind::Semicolon
+            && (self.ahead(1).start > minus.end || column(minus) > column(above))
+        {
+            self.error("unexpected-token", self.span(), "this `-` starts a new statement, and subtracts from nothing")
+                .help("to go on over two lines, end the first with the operator; to negate, write `-x` in line with the block");
+        }
     }
 
     /// A name with an operand straight after it was meant as a keyword.

@@ -85,7 +85,21 @@ pub struct Function<'a> {
     pub result: Option<Type<'a>>,
     pub clauses: &'a [Clause<'a>],
     pub body: Option<Body<'a>>,
-    pub is_action: bool,
+    pub keyword: Keyword,
+}
+
+impl Function<'_> {
+    pub fn is_action(&self) -> bool {
+        self.keyword == Keyword::Action
+    }
+}
+
+/// The word that declares a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keyword {
+    Fn,
+    Decision,
+    Action,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -227,6 +241,16 @@ pub enum Priority {
     Must,
     Should,
     May,
+}
+
+impl Priority {
+    pub fn word(self) -> &'static str {
+        match self {
+            Priority::Must => "must",
+            Priority::Should => "should",
+            Priority::May => "may",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

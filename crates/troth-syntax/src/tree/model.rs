@@ -1,4 +1,4 @@
-//! Questions for a language model, their recorded replies, and the bars of evaluations.
+//! Questions for a language model, and the bars of evaluations.
 
 use super::{Expr, Name, Operator, Type};
 
@@ -9,20 +9,6 @@ pub struct Think<'a> {
     pub prompt: Expr<'a>,
     /// Each value is sent as JSON, under its name.
     pub context: &'a [(Name<'a>, Expr<'a>)],
-}
-
-/// From the text of another tool's snapshot file to its replies, which are replayed in order.
-pub type ImportReplies = fn(&str) -> Result<Vec<ImportedReply>, String>;
-
-#[derive(Clone, Debug, Default)]
-pub struct ImportedReply {
-    /// The value as JSON. For a `judge`, `{"passes": ..., "explanation": ...}`.
-    pub text: String,
-    /// The message that was sent, if it is known. The reply is stale unless this holds the prompt.
-    pub message: Option<String>,
-    pub model: Option<String>,
-    pub input_tokens: Option<u64>,
-    pub output_tokens: Option<u64>,
 }
 
 /// `require recall >= 0.95`.

@@ -26,6 +26,8 @@ pub struct Flow<'a> {
     /// By their places among the variants.
     pub starts: &'a [u32],
     pub arrows: &'a [(u32, u32)],
+    /// Each later place that names a state, which its first declares.
+    pub repeats: &'a [(u32, Span)],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -70,6 +70,14 @@ async function main() {
   assert.deepEqual((await renamed("a.pri^ce", "cents")).sort(), ["cents", "cents", "cents", "cents", "cents: price"]);
   await assert.rejects(renamed("let ^b", "a"), /would not mean the same/);
   await assert.rejects(renamed(".a^bs", "size"), /not declared/);
+  const earlier = text;
+  edit(`flow F { start New, New -> Void, New -> Paid, Paid -> Void }
+role A { tenant: String }, B { tenant: String }
+action who() -> String { caller.tenant + "gold tier" }`);
+  assert.equal((await renamed("New -> Vo^id", "Cancelled")).length, 2);
+  await assert.rejects(renamed("A { ten^ant", "org"), /would not mean the same/);
+  await assert.rejects(renamed("go^ld tier", "silver"), /not declared/);
+  edit(earlier);
 
   edit(text.replace("a.price.abs() + b", "a."));
   await published("unexpected-token");

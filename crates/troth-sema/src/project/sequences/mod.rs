@@ -5,20 +5,33 @@ mod steps;
 
 use std::collections::BTreeSet;
 
+use steps::StepTypes;
+
 use crate::program::{Action, ConditionKind, FunctionId, Move, Program, Seen, Sequence, SlotId, StateOp, Verb};
 
+/// An action, and what every sequence needs to know of it.
+struct Actor {
+    id: FunctionId,
+    needs: BTreeSet<SlotId>,
+    has_model: bool,
+}
+
 pub(super) fn derive(program: &mut Program) {
-    let actions: Vec<_> = program.function_ids().filter(|&id| program[id].action.is_some()).collect();
+    let actions = program.function_ids().filter(|&id| program[id].action.is_some()).map(|id| {
+        let has_model = program.reached_from([id]).iter().all(|&part| program[part].body.is_some());
+        Actor { id, needs: needs(program, id), has_model }
+    });
+    let (actions, mut types): (Vec<_>, _) = (actions.collect(), StepTypes::default());
     let claims = program.checks.iter().filter(|check| check.kind.is_claim()).filter_map(|check| check.function);
     for claim in claims.collect::<Vec<_>>() {
         let (ops, called) = reach(program, claim);
         // One that is `given` its state is about that state alone.
         if program.uses_state(claim) && !ops.iter().any(|op| matches!(op, StateOp::Given(_))) {
-            invariant(program, claim, &ops, &called, &actions);
+            invariant(program, claim, &ops, &called, &actions, &mut types);
         }
     }
-    for &action in &actions {
-        harness(program, action, &actions);
+    for action in &actions {
+        harness(program, action, &actions, &mut types);
     }
 }
 
@@ -53,21 +66,23 @@ fn changes(program: &Program, action: FunctionId, slots: &BTreeSet<SlotId>) -> b
 fn moves(
     program: &Program,
     watched: &mut BTreeSet<SlotId>,
-    actions: &[FunctionId],
+    actions: Vec<&Actor>,
     subject: Option<FunctionId>,
 ) -> Vec<Move> {
     let mut chosen: BTreeSet<_> = subject.into_iter().collect();
-    while let Some(&next) =
-        actions.iter().find(|&&action| !chosen.contains(&action) && changes(program, action, watched))
-    {
-        chosen.insert(next);
-        watched.extend(needs(program, next));
+    let mut settled = None;
+    while settled.replace(watched.len()) != Some(watched.len()) {
+        for action in &actions {
+            if changes(program, action.id, watched) && chosen.insert(action.id) {
+                watched.extend(&action.needs);
+            }
+        }
     }
     let is_created =
         |slot| chosen.iter().any(|&action| declared(program, action).effects.contains(&(Verb::Creates, slot)));
     let seeds =
         watched.iter().filter(|&&slot| program[slot].is_store() && !is_created(slot)).map(|&slot| Move::Seed(slot));
-    seeds.chain(actions.iter().filter(|action| chosen.contains(action)).map(|&action| Move::Act(action))).collect()
+    seeds.chain(chosen.iter().copied().map(Move::Act)).collect()
 }
 
 fn invariant(
@@ -75,11 +90,12 @@ fn invariant(
     function: FunctionId,
     ops: &[StateOp],
     called: &[FunctionId],
-    actions: &[FunctionId],
+    actions: &[Actor],
+    types: &mut StepTypes,
 ) {
     let read = needs(program, function);
     let mut watched = read.clone();
-    let moves = moves(program, &mut watched, actions, None);
+    let moves = moves(program, &mut watched, actions.iter().collect(), None);
     // A claim that only asks an action for its answer learns from seeded records too.
     let is_telling = |step: &Move| step.action().map_or(!called.is_empty(), |action| changes(program, action, &read));
     let telling = moves.iter().zip(0..).filter(|(step, _)| is_telling(step)).map(|(_, index)| index).collect();
@@ -87,7 +103,7 @@ fn invariant(
         return;
     }
     let only_reads = called.is_empty() && ops.iter().all(|op| op.verb() == Some(Verb::Reads));
-    let step = steps::step_type(program, &moves, program[function].span);
+    let step = types.of(program, &moves);
     let sequence = Sequence { function, subject: None, step, moves, telling, watched: watched.into_iter().collect() };
     driver::drive(program, &sequence, only_reads);
     program.state.sequences.push(sequence);
@@ -105,15 +121,14 @@ fn is_refined(program: &Program, action: FunctionId) -> bool {
     program[action].requires.iter().any(|condition| condition.kind == ConditionKind::Refinement)
 }
 
-fn harness(program: &mut Program, action: FunctionId, actions: &[FunctionId]) {
-    let has_model = |id: &FunctionId| program.reached_from([*id]).iter().all(|&part| program[part].body.is_some());
-    let others: Vec<_> = actions.iter().copied().filter(|id| *id == action || has_model(id)).collect();
-    let mut watched = needs(program, action);
-    let mut moves = moves(program, &mut watched, &others, Some(action));
+fn harness(program: &mut Program, subject: &Actor, actions: &[Actor], types: &mut StepTypes) {
+    let (action, mut watched) = (subject.id, subject.needs.clone());
+    let mut moves =
+        moves(program, &mut watched, actions.iter().filter(|other| other.has_model).collect(), Some(action));
     let telling =
         moves.iter().position(|&step| step == Move::Act(action)).map(|index| index as u32).into_iter().collect();
     moves.extend((!program[action].bindings.is_empty() && is_refined(program, action)).then_some(Move::Misuse(action)));
-    let step = steps::step_type(program, &moves, program[action].span);
+    let step = types.of(program, &moves);
     let function = driver::blank_check(program, action);
     let sequence =
         Sequence { function, subject: Some(action), step, moves, telling, watched: watched.into_iter().collect() };

@@ -1,27 +1,45 @@
 //! The type of a sequence's steps. Its validators are what steer generation.
 
+use rustc_hash::FxHashMap;
 use troth_library::Text;
-use troth_syntax::Span;
 
 use super::declared;
 use super::driver::{add_function, blank};
 use crate::program::*;
 
-pub(super) fn step_type(program: &mut Program, moves: &[Move], span: Span) -> TypeId {
-    let caller = caller_type(program);
-    let variants = moves.iter().map(|&step| {
-        let (name, values) = match step {
-            Move::Seed(store) => {
-                (format!("given {}", program[store].name).into(), vec![seed_type(program, store, span)])
-            }
-            Move::Act(action) => (program[action].name.clone(), act_types(program, action, caller, true)),
-            Move::Misuse(action) => {
-                (format!("malformed {}", program[action].name).into(), act_types(program, action, caller, false))
-            }
-        };
-        Variant { name, outside_name: None, values, validator: None }
-    });
-    let mut variants: Vec<_> = variants.collect();
+/// Makes each type once, since most sequences share most of their moves.
+#[derive(Default)]
+pub(super) struct StepTypes {
+    caller: Option<TypeId>,
+    variants: FxHashMap<Move, Variant>,
+    enums: FxHashMap<Vec<Move>, TypeId>,
+}
+
+impl StepTypes {
+    pub fn of(&mut self, program: &mut Program, moves: &[Move]) -> TypeId {
+        let caller = *self.caller.get_or_insert_with(|| caller_type(program));
+        *self.enums.entry(moves.to_vec()).or_insert_with(|| {
+            let variants = moves
+                .iter()
+                .map(|&step| self.variants.entry(step).or_insert_with(|| variant(program, step, caller)).clone())
+                .collect();
+            step_type(program, variants)
+        })
+    }
+}
+
+fn variant(program: &mut Program, step: Move, caller: TypeId) -> Variant {
+    let (name, values) = match step {
+        Move::Seed(store) => (format!("given {}", program[store].name).into(), vec![seed_type(program, store)]),
+        Move::Act(action) => (program[action].name.clone(), act_types(program, action, caller, true)),
+        Move::Misuse(action) => {
+            (format!("malformed {}", program[action].name).into(), act_types(program, action, caller, false))
+        }
+    };
+    Variant { name, outside_name: None, values, validator: None }
+}
+
+fn step_type(program: &mut Program, mut variants: Vec<Variant>) -> TypeId {
     if variants.is_empty() {
         variants.push(Variant {
             name: "nothing".into(),
@@ -79,16 +97,19 @@ fn act_types(program: &mut Program, action: FunctionId, caller: TypeId, is_refin
             LocalId(operation.locals.len() as u32 - 1)
         });
         let reply = record_of(program, &operation, &[result], operation.ensures.iter());
-        types.extend([reply, intern(program, Type::List(reply))]);
+        types.extend([reply, add(program, Type::List(reply))]);
     }
     types
 }
 
-/// A record whose flows are at their starts, in a record.
-fn seed_type(program: &mut Program, store: SlotId, span: Span) -> TypeId {
-    let Slot { name, item, kind } = program[store].clone();
-    let mut holder = blank(name, FunctionKind::Validator, span);
-    holder.locals.push(Local { name: "record".into(), ty: item });
+/// A record that the store admits, with its flows at their starts, in a record.
+fn seed_type(program: &mut Program, store: SlotId) -> TypeId {
+    let Slot { name, item, kind, validator } = program[store].clone();
+    let Type::Record(Record { span, .. }) = program[item] else { unreachable!("a store holds records") };
+    let holder = validator.map(|validator| program[validator].clone()).unwrap_or_else(|| Function {
+        locals: vec![Local { name: "record".into(), ty: item }],
+        ..blank(name, FunctionKind::Validator, span)
+    });
     let node = |kind, ty| Expr { kind, ty, span };
     let SlotKind::Store { flows, .. } = kind else { unreachable!("only a store is seeded") };
     let at_start = flows.iter().filter_map(|flow| {
@@ -108,7 +129,7 @@ fn seed_type(program: &mut Program, store: SlotId, span: Span) -> TypeId {
         })
     });
     let conditions: Vec<_> = at_start.collect();
-    record_of(program, &holder, &[LocalId(0)], conditions.iter())
+    record_of(program, &holder, &[LocalId(0)], conditions.iter().chain(&holder.requires))
 }
 
 /// A record of some of a function's locals, which meet those of `conditions` that need nothing else.
