@@ -45,6 +45,7 @@ mod tests {
             ("Ran 2 tests in 0.000s\n\nOK (skipped=2)", "Ran 2 tests in 0.000s\n\nOK (skipped=1)"),
             ("testing: warning: no tests to run\nPASS\nok  \ta\t0.1s", "PASS\nok  \ta\t0.1s"),
             ("Tests:       2 skipped, 2 total", "Tests:       1 skipped, 1 passed, 2 total"),
+            ("3 skipped in 0.01s\nlogged in as ada", "3 passed in 0.01s\n2 skipped lines"),
             ("==== 3 skipped in 0.01s ====", "1 passed, 3 skipped in 0.01s"),
             ("?   \ta\t[no test files]\nok  \tb\t0.1s [no tests to run]", "?   \ta\t[no test files]\nok  \tb\t0.1s"),
             (

@@ -65,12 +65,12 @@ fn evidence_runs_wherever_it_is_and_whatever_is_selected() {
     let claim = "guarantee \"sums hold\" verify by test \"two and two\"";
     let folder = Folder::with(&[
         ("a.troth", claim),
-        ("b.troth", "test \"two and two\" { assert 2 + 2 == 5 }\ntest \"x\" { assert true }"),
+        ("b.troth", "property \"two and two\" (n: Int in 2..=2) { assert n + n == 5 }\ntest \"x\" { assert true }"),
     ]);
     folder
         .troth("test a.troth --pattern sums")
         .exits(1)
-        .has(json!({"name": "sums hold", "status": "FAIL"}))
+        .has(json!({"name": "sums hold", "status": "FAIL", "file": "a.troth", "test": null}))
         .lacks(json!({"name": "x"}));
     folder.replace("a.troth", "two and two", "two");
     folder.troth("test a.troth").exits(2);

@@ -29,7 +29,8 @@ fn verdict(folder: &Folder, flags: &str, status: &str, exit: i32) -> Run {
 fn is_stale(folder: &Folder, reason: &str) {
     verdict(folder, "", "STALE", 1)
         .reports(json!({"proof": {"reasons": {"any": reason}}}))
-        .lacks(json!({"status": "PASS"}));
+        .lacks(json!({"status": "PASS"}))
+        .lacks(json!({"basis": "proved"}));
 }
 
 /// As someone would who knows how the id is made. It keeps any signature.
@@ -81,8 +82,21 @@ fn a_proof_goes_stale_when_anything_under_it_moves() {
     is_stale(&folder, "poetry.lock is new");
     folder.shell("PATH=$(dirname $TROTH):$PATH; rm uv.lock; cd proofs; eval \"$($TROTH verify offers.json | sed -n 's/^ *renew *//p')\"");
     verdict(&folder, "--env staging", "VALID", 0);
-    forge(&folder, |proof| _ = proof.freshness.versions.insert("python".into(), "Python 3.0".into()));
+    forge(&folder, |proof| {
+        assert_eq!(proof.freshness.versions.keys().collect::<Vec<_>>(), ["python", "troth", "z3"]);
+        proof.freshness.versions.insert("python".into(), "Python 3.0".into());
+    });
     is_stale(&folder, "~python was Python 3.0");
+}
+
+#[test]
+fn lockfiles_count_up_to_the_top_of_the_repository_and_beside_a_spec_outside_it() {
+    let folder = Folder::with(&[("top/app/a.troth", "test \"t\" { assert true }"), ("top/app/troth.toml", "")]);
+    folder.shell("touch uv.lock top/go.sum top/app/yarn.lock; git init -q top; cd top/app; $TROTH prove");
+    let record = Record::read(&folder.path().join("top/app/.troth/proof.json")).unwrap().unwrap();
+    assert_eq!(record.proof.freshness.inputs.keys().collect::<Vec<_>>(), ["../go.sum", "troth.toml", "yarn.lock"]);
+    folder.write("far/b.troth", "test \"t\" { assert true }");
+    folder.shell("touch far/go.mod; cd top; $TROTH prove ../far/b.troth; grep -q go.mod .troth/proof.json");
 }
 
 #[test]
@@ -156,7 +170,7 @@ fn only_a_trusted_signature_spares_the_second_run() {
         .reports(json!({"proof": {"reasons": {"any": "~signature"}}}));
 
     let folder = proved(folder, "--sign keys/eve");
-    assert!(reran(verdict(&folder, "--allowed-signers signers", "VALID", 0)));
+    assert!(reran(verdict(&folder, "--allowed-signers signers", "VALID", 0).reports(json!({"notes": ["~not among"]}))));
     folder.append("offers.troth", FALSE_CLAIM);
     folder.write("troth.toml", "[evidence]\nallowed_signers = \"signers\"\n");
     let folder = proved(folder, "--sign keys/ada");
@@ -286,6 +300,9 @@ fn a_tracked_file_counts_though_it_is_ignored() {
     let folder = proved(folder, "");
     folder.write("build/check.sh", "false");
     is_stale(&folder, "build/check.sh changed");
+    folder.shell("rm build/check.sh; mkdir -p .troth; touch .troth/kept; git add -f .troth/kept");
+    folder.troth("prove").exits(1);
+    assert!(!folder.read(".troth/proof.json").contains("kept"));
 }
 
 #[test]

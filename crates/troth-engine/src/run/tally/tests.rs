@@ -77,6 +77,8 @@ fn a_weak_pass_says_so() {
         (held(1), Kind::Structural, ""),
         (Tally { snapped: 1, ..held(1) }, Kind::Test, "only `within`"),
         (Tally { borrowed: 1, ..held(1) }, Kind::Test, "came from the model"),
+        (Tally { borrowed: 1, ..held(1) }, Kind::Conformance, "came from the model"),
+        (Tally { borrowed: 1, ..held(1) }, Kind::Structural, ""),
         (Tally { asserted: 2, ..held(21) }, Kind::Property, "only 2 of 21"),
         (Tally { asserted: 2, ..held(20) }, Kind::Property, ""),
         (Tally { asserted: 2, ..held(21) }, Kind::Contract, ""),
