@@ -17,7 +17,23 @@ use troth_syntax::{FileId, SourceFile};
 use kit::{Purpose, Reader, Stages};
 pub use think::replies as imported_replies;
 
-pub const EXTENSIONS: &[&str] = &["thunder", "intent", "tl", "nano", "mvl", "carrot"];
+const ENDINGS: [(&str, Dialect); 6] = [
+    ("thunder", Dialect::Thunder),
+    ("intent", Dialect::Thunder),
+    ("tl", Dialect::Think),
+    ("nano", Dialect::Nano),
+    ("mvl", Dialect::Mvl),
+    ("carrot", Dialect::Carrot),
+];
+
+pub const EXTENSIONS: &[&str] = &{
+    let (mut all, mut index) = ([""; ENDINGS.len()], 0);
+    while index < all.len() {
+        all[index] = ENDINGS[index].0;
+        index += 1;
+    }
+    all
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Dialect {
@@ -30,17 +46,12 @@ enum Dialect {
 
 impl Dialect {
     fn of(path: &Path, text: &str) -> Option<Dialect> {
-        let first_word = || text.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace).next();
-        Some(match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
-            "thunder" | "intent" => Dialect::Thunder,
-            // Both ThunderLang and ThinkLang use this ending.
-            "tl" if first_word() == Some("mission") => Dialect::Thunder,
-            "tl" => Dialect::Think,
-            "carrot" => Dialect::Carrot,
-            "nano" => Dialect::Nano,
-            "mvl" => Dialect::Mvl,
-            _ => return None,
-        })
+        let ending = path.extension()?;
+        let (_, dialect) = ENDINGS.into_iter().find(|(known, _)| ending.eq_ignore_ascii_case(known))?;
+        // ThunderLang uses ThinkLang's ending too.
+        let lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim_start);
+        let mut words = lines.filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace);
+        Some(if dialect == Dialect::Think && words.next() == Some("mission") { Dialect::Thunder } else { dialect })
     }
 
     fn of_file(file: &SourceFile) -> Option<Dialect> {
@@ -84,13 +95,14 @@ fn read_for<'a>(loader: &mut Loader<'a, '_>, purpose: Purpose) -> Vec<Box<dyn St
 }
 
 pub fn is_foreign(path: &Path) -> bool {
-    path.extension().is_some_and(|own| EXTENSIONS.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
+    Dialect::of(path, "").is_some()
 }
 
 /// Whether a search of a folder leaves this file out. ThinkLang keeps tests apart from programs by their names.
 pub fn is_left_out_of_folders(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    name.ends_with(".tl") && !name.ends_with(".test.tl")
+    let is_think = |bytes: Vec<u8>| Dialect::of(path, &String::from_utf8_lossy(&bytes)) == Some(Dialect::Think);
+    name.ends_with(".tl") && !name.ends_with(".test.tl") && std::fs::read(path).is_ok_and(is_think)
 }
 
 /// The names that tie a file to others, so that a change to one concerns them all.

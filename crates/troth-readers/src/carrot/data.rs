@@ -3,8 +3,8 @@
 use troth_syntax::tree::*;
 use troth_syntax::{Diagnostic, Span};
 
-use super::{Carrot, REFUSED, refused};
-use crate::kit::{Case, Head, Kind, Meaning, Parsed, Reader, SymbolId, Ty, Value, unsupported};
+use super::{Carrot, REFUSED};
+use crate::kit::{Case, Head, Kind, Meaning, Parsed, Reader, SymbolId, Ty, Value, refused, unsupported};
 
 impl<'a> Reader<'a, Carrot<'a>> {
     pub(super) fn ty(&mut self) -> Parsed<Ty<'a>> {
@@ -51,14 +51,17 @@ impl<'a> Reader<'a, Carrot<'a>> {
             let (name, start, ty) = (reader.word()?, reader.expect(":").map(|_| reader.span())?, reader.ty()?);
             let written = reader.written(ty, reader.since(start));
             let options = reader.after("{", |reader| reader.until("}", Self::is_primary))?.unwrap_or_default();
-            key = if options.contains(&true) || key.is_none() && name.text == "id" { Some(name) } else { key };
+            if options.contains(&true) && key.replace(name).is_some() {
+                return Err(unsupported(name.span, "a second `primary` field"));
+            }
             Ok(((name.text, ty), Field { name, ty: written, doc: None }))
         })?;
         let (parts, fields): (Vec<_>, Vec<_>) = declared.into_iter().unzip();
+        let key = key.or(fields.iter().map(|field| field.name).find(|name| name.text == "id"));
         self.state.keys.extend(key.map(|key| (self.current, key)));
-        self.define(Meaning::Record(self.build.all(&parts)));
-        let kind = self.build.data(self.own_name(), &[], Definition::Record(self.build.all(&fields)), Nature::Data);
-        self.emit(kind, self.since(start));
+        let (meaning, definition) =
+            (Meaning::Record(self.build.all(&parts)), Definition::Record(self.build.all(&fields)));
+        self.emit_type(&[], meaning, definition, Nature::Data, self.since(start));
         Ok(())
     }
 
@@ -120,17 +123,12 @@ impl<'a> Reader<'a, Carrot<'a>> {
         let starts = build.each(starts.iter().map(&mut place));
         let paths: Vec<Vec<_>> = paths.iter().map(|path| path.iter().map(&mut place).collect()).collect();
         let arrows = build.each(paths.iter().flat_map(|path| path.windows(2)).map(|pair| (pair[0], pair[1])));
-        self.define(Meaning::Enum(build.each(states.iter().map(|state| Case { name: state.text, parts: &[] }))));
+        let meaning = Meaning::Enum(build.each(states.iter().map(|state| Case { name: state.text, parts: &[] })));
         let variants = build.each(
             states.iter().map(|&state| build.plain_variant(Name { text: build.identifier(state.text), ..state })),
         );
-        let kind = build.data(
-            self.own_name(),
-            &[],
-            Definition::Enum(variants),
-            Nature::Flow(build.one(Flow { starts, arrows, repeats: &[] })),
-        );
-        self.emit(kind, self.since(start));
+        let nature = Nature::Flow(build.one(Flow { starts, arrows, repeats: &[] }));
+        self.emit_type(&[], meaning, Definition::Enum(variants), nature, self.since(start));
         Ok(())
     }
 

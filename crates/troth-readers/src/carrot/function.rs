@@ -3,8 +3,8 @@
 use troth_syntax::Span;
 use troth_syntax::tree::*;
 
-use super::{Carrot, REFUSED, refused};
-use crate::kit::{Head, Kind, Meaning, Parsed, Reader, SymbolId, Ty, Value};
+use super::{Carrot, REFUSED};
+use crate::kit::{Head, Kind, Meaning, Parsed, Reader, SymbolId, Ty, Value, refused};
 
 impl<'a> Reader<'a, Carrot<'a>> {
     /// The types of its parameters and then of its result, and the function with no clauses or body.
@@ -24,10 +24,8 @@ impl<'a> Reader<'a, Carrot<'a>> {
             Ok(((function.name.text, reader.make(Head::Function, &[types, vec![result]].concat())), function))
         })?;
         let (build, (parts, functions)): (_, (Vec<_>, Vec<_>)) = (self.build, declared.into_iter().unzip());
-        self.define(Meaning::Record(build.all(&parts)));
-        let kind =
-            build.data(self.own_name(), &[], Definition::Record(&[]), Nature::Integration(build.all(&functions)));
-        self.emit(kind, self.since(start));
+        let nature = Nature::Integration(build.all(&functions));
+        self.emit_type(&[], Meaning::Record(build.all(&parts)), Definition::Record(&[]), nature, self.since(start));
         Ok(())
     }
 
@@ -117,7 +115,7 @@ impl<'a> Reader<'a, Carrot<'a>> {
     pub(super) fn test(&mut self, start: Span) -> Parsed<()> {
         let (build, name, body) = (self.build, self.take(Kind::Text, "the test's name, in quotes")?, self.block()?);
         let check = build.check(CheckKind::Test, name, Some(build.as_body(self.voided(body))));
-        self.emit(ItemKind::Check(build.one(check)), self.since(start));
+        self.emit_check(check, self.since(start));
         Ok(())
     }
 }

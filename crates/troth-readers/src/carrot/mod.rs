@@ -4,14 +4,15 @@ mod data;
 mod function;
 mod statement;
 
+use std::io;
+use std::path::{Path, PathBuf};
+
 use rustc_hash::FxHashMap;
 use troth_sema::Loader;
 use troth_syntax::tree::Name;
 use troth_syntax::{Diagnostic, Span};
 
-use crate::kit::{
-    Format, Kind, Lexicon, Line, Parsed, Quote, Quoted, Reader, Script, SymbolId, Ty, Value, unsupported,
-};
+use crate::kit::{Format, Kind, Lexicon, Line, Parsed, Quote, Quoted, Reader, Script, SymbolId, Ty, Value, refused};
 
 const LEXICON: Lexicon = Lexicon {
     comments: &["//"],
@@ -29,6 +30,8 @@ pub struct Carrot<'a> {
     keys: FxHashMap<SymbolId, Name<'a>>,
     /// The model of each store.
     stores: FxHashMap<SymbolId, Name<'a>>,
+    /// What [`domains_in`] gave for each folder.
+    domains: FxHashMap<PathBuf, Vec<(String, PathBuf)>>,
     body: Body<'a>,
 }
 
@@ -50,11 +53,7 @@ impl<'a> Format<'a> for Carrot<'a> {
     const PRELUDE: &'static str = "";
 
     fn outline(reader: &mut Reader<'a, Self>, loader: &mut Loader<'a, '_>) -> Parsed<()> {
-        reader.lex_file(&LEXICON)?;
-        while !reader.is_at_end() {
-            reader.outline_item(loader)?;
-        }
-        Ok(())
+        reader.outline_items(&LEXICON, |reader| reader.outline_item(loader))
     }
 
     fn item(reader: &mut Reader<'a, Self>) -> Parsed<()> {
@@ -78,6 +77,7 @@ impl<'a> Format<'a> for Carrot<'a> {
 
 impl<'a> Script<'a> for Carrot<'a> {
     const COMPARES_IDENTITY: bool = false;
+    const STATEMENTS: &'static [&'static str] = &["asserts", "if", "return"];
 
     fn line(reader: &mut Reader<'a, Self>) -> Parsed<Line<'a>> {
         reader.statement()
@@ -92,8 +92,23 @@ impl<'a> Script<'a> for Carrot<'a> {
     }
 }
 
-fn refused(word: Name) -> Diagnostic {
-    unsupported(word.span, format_args!("`{}`", word.text))
+/// Each domain that a file of this folder has a part of, with that file.
+fn domains_in(folder: &Path) -> io::Result<Vec<(String, PathBuf)>> {
+    let mut found = Vec::new();
+    for entry in std::fs::read_dir(folder.join("."))? {
+        let path = folder.join(entry?.file_name());
+        if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("carrot")) && path.is_file() {
+            let placed = |cause: io::Error| io::Error::new(cause.kind(), format!("`{}`: {cause}", path.display()));
+            for line in String::from_utf8_lossy(&std::fs::read(&path).map_err(placed)?).split(['\n', '\r']) {
+                let mut words = line.split([' ', '\t', '{', '\u{feff}']).filter(|word| !word.is_empty());
+                if let (Some("domain"), Some(name)) = (words.next(), words.next()) {
+                    found.push((name.to_owned(), path.clone()));
+                }
+            }
+        }
+    }
+    found.sort();
+    Ok(found)
 }
 
 impl<'a> Reader<'a, Carrot<'a>> {
@@ -102,7 +117,9 @@ impl<'a> Reader<'a, Carrot<'a>> {
         match keyword.text {
             "domain" | "backend" => {
                 let name = (!self.is_at("{")).then(|| self.word()).transpose()?;
-                name.into_iter().filter(|_| keyword.text == "domain").for_each(|name| self.open_domain(name, loader));
+                name.into_iter()
+                    .filter(|_| keyword.text == "domain")
+                    .try_for_each(|name| self.open_domain(name, loader))?;
                 self.expect("{")?;
                 self.until("}", |reader| reader.nested(|reader| reader.outline_item(loader)))?;
             }
@@ -143,22 +160,24 @@ impl<'a> Reader<'a, Carrot<'a>> {
     }
 
     /// Carotene has no imports: a domain may be spread over the files of a folder.
-    fn open_domain(&mut self, name: Name<'a>, loader: &mut Loader<'a, '_>) {
+    fn open_domain(&mut self, name: Name<'a>, loader: &mut Loader<'a, '_>) -> Parsed<()> {
         let folder = self.folders(loader).first().cloned().unwrap_or_default();
-        let entries = std::fs::read_dir(folder.join(".")).into_iter().flatten().flatten();
-        let mut paths: Vec<_> = entries.map(|entry| folder.join(entry.file_name())).collect();
-        paths.retain(|path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("carrot")));
-        paths.sort();
-        let declares = |line: &str| {
-            line.split([' ', '\t', '{', '\u{feff}']).filter(|word| !word.is_empty()).take(2).eq(["domain", name.text])
-        };
-        for path in
-            paths.into_iter().filter(|path| std::fs::read_to_string(path).is_ok_and(|text| text.lines().any(declares)))
-        {
-            if let Ok(module) = self.open(loader, [path], name) {
-                self.import_all(module);
-            }
+        if !self.state.domains.contains_key(&folder) {
+            let found = match domains_in(&folder) {
+                // An editor may have a file whose folder is not there yet.
+                Err(cause) if cause.kind() == io::ErrorKind::NotFound => Vec::new(),
+                found => found.map_err(|cause| {
+                    Diagnostic::error("unreadable-file", name.span, format!("cannot read all of this domain: {cause}"))
+                })?,
+            };
+            self.state.domains.insert(folder.clone(), found);
         }
+        let parts = self.state.domains[&folder].iter().filter(|(domain, _)| domain == name.text);
+        for path in parts.map(|(_, path)| path.clone()).collect::<Vec<_>>() {
+            let module = self.open(loader, [path], name)?;
+            self.import_all(module);
+        }
+        Ok(())
     }
 
     /// Stores, integrations and roles each have names of their own, which a model may have too.

@@ -3,8 +3,8 @@
 use troth_syntax::tree::*;
 use troth_syntax::{Diagnostic, Span};
 
-use super::{Carrot, REFUSED, refused};
-use crate::kit::{Head, Kind, Line, Meaning, Parsed, Reader, SymbolId, Ty, Value, unsupported, with_help};
+use super::{Carrot, REFUSED};
+use crate::kit::{Head, Kind, Line, Meaning, Parsed, Reader, SymbolId, Ty, Value, refused, unsupported, with_help};
 
 impl<'a> Reader<'a, Carrot<'a>> {
     pub(super) fn statement(&mut self) -> Parsed<Line<'a>> {
@@ -205,8 +205,10 @@ impl<'a> Reader<'a, Carrot<'a>> {
 
     /// Where several flows have it, the type that is expected settles which.
     fn state_of_flow(&mut self) -> Parsed<Value<'a>> {
-        let (name, mut flows) = (self.word()?, self.visible());
-        flows.retain(|&id| self.cases(Ty::plain(Head::Declared(id))).iter().any(|case| case.name == name.text));
+        let name = self.word()?;
+        let has_it =
+            |&id: &SymbolId| self.cases(Ty::plain(Head::Declared(id))).iter().any(|case| case.name == name.text);
+        let flows: Vec<_> = self.visible_types().filter(has_it).collect();
         let Some(&flow) = flows.first() else { return Err(self.unbound(name)) };
         flows.into_iter().for_each(|flow| _ = self.spell(flow));
         Ok(Value::new(self.build.name(self.build.identifier(name.text), name.span), Ty::plain(Head::Declared(flow))))

@@ -24,11 +24,15 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
         (module.text, Span { file: module.file, start: 0, end: module.text.len() as u32 })
     }
 
-    pub fn lex_file(&mut self, lexicon: &Lexicon) -> Parsed<()> {
+    /// Takes the items of the whole file, one by one.
+    pub fn outline_items(&mut self, lexicon: &Lexicon, mut item: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
         let (text, span) = self.source();
         let (tokens, comments) = lex(self.build, lexicon, text, span)?;
         (self.modules[self.module].tokens, self.tokens, self.at) = (tokens, tokens, 0);
         comments.into_iter().for_each(|comment| self.keep_comment(comment));
+        while !self.is_at_end() {
+            item(self)?;
+        }
         Ok(())
     }
 
@@ -55,6 +59,11 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
 
     pub fn previous(&self) -> Token<'a> {
         self.tokens[self.at.saturating_sub(1)]
+    }
+
+    /// Those that were taken from this place on.
+    pub fn taken_since(&self, place: usize) -> &'a [Token<'a>] {
+        &self.tokens[place..self.at]
     }
 
     pub fn span(&self) -> Span {
@@ -179,7 +188,8 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
     pub fn grow(&mut self) -> Parsed<()> {
         self.nesting.height += 1;
         if self.nesting.depth + self.nesting.height > MAX_HEIGHT {
-            return Err(Diagnostic::error("too-deep", self.span(), "this is nested too deeply"));
+            let message = format!("this nests more than {MAX_HEIGHT} deep, which is the limit in this format");
+            return Err(Diagnostic::error("too-deep", self.span(), message));
         }
         Ok(())
     }

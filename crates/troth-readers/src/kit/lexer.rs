@@ -209,13 +209,17 @@ impl<'a> Lexer<'a, '_> {
             self.at += open.len();
             let text = self.content(start, close, quoted)?;
             self.at += close.len();
+            if quoted == Quoted::Character && text.chars().count() != 1 {
+                return Err(Diagnostic::error("invalid-literal", self.since(start), "expected exactly one character"));
+            }
             self.push(if quoted == Quoted::Character { Kind::Character } else { Kind::Text }, text, start);
             return Ok(());
         }
         self.take(Kind::Symbol, open.len());
         self.templates += 1;
         if self.templates > MAX_BRACKETS {
-            return Err(Diagnostic::error("too-deep", self.since(start), "these strings are nested too deeply"));
+            let message = format!("these strings nest more than {MAX_BRACKETS} deep");
+            return Err(Diagnostic::error("too-deep", self.since(start), message));
         }
         while !self.rest().starts_with(close) {
             let piece = self.at;

@@ -16,16 +16,17 @@ mod values;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use troth_sema::Loader;
+use troth_syntax::tree::Name;
 use troth_syntax::{Arena, Diagnostic, Span};
 
 pub use build::{Build, is_identifier};
 pub use lexer::{Kind, Lexicon, Quote, Quoted, Token, comment_lines};
 pub use locals::{Local, shared_change};
-pub use script::{Labelled, Line, Script, inside};
+pub use script::{Labelled, Script, inside};
 pub use stages::Stages;
 pub use symbols::{Case, Meaning, Part, Signature, SymbolId};
 pub use types::{Head, Ty};
-pub use values::{Value, is_arithmetic};
+pub use values::{Line, Value, is_arithmetic};
 
 use symbols::{Module, Symbol};
 
@@ -66,6 +67,8 @@ pub struct Reader<'a, F> {
     pub symbols: Vec<Symbol<'a>>,
     /// The place of the next token.
     pub at: usize,
+    /// Where the values are that a statement prints. They may be dropped, whatever they are.
+    pub printed: FxHashSet<Span>,
     purpose: Purpose,
     /// The prelude comes first.
     modules: Vec<Module<'a>>,
@@ -89,6 +92,7 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
             current: SymbolId(0),
             symbols: Vec::new(),
             at: 0,
+            printed: FxHashSet::default(),
             purpose,
             modules: vec![Module::prelude(F::PRELUDE)],
             module: 0,
@@ -103,6 +107,11 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
 /// For what a format has and Troth cannot run.
 pub fn unsupported(span: Span, construct: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error("not-supported", span, format!("{construct} is not supported"))
+}
+
+/// For a keyword of that kind.
+pub fn refused(word: Name) -> Diagnostic {
+    unsupported(word.span, format_args!("`{}`", word.text))
 }
 
 pub fn with_help(mut diagnostic: Diagnostic, help: impl Into<String>) -> Diagnostic {

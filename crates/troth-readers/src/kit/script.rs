@@ -1,10 +1,11 @@
 //! The expressions of formats that compile to JavaScript, where whole numbers mix with fractions and `null` with values.
 
-use troth_syntax::Span;
 use troth_syntax::tree::{Expr, ExprKind, Name, Operator, Parameter, Statement};
+use troth_syntax::{Diagnostic, Span};
 
 use super::{
-    Format, Head, Kind, Meaning, Parsed, Reader, SymbolId, Token, Ty, Value, is_arithmetic, unsupported, with_help,
+    Format, Head, Kind, Line, Meaning, Parsed, Reader, SymbolId, Token, Ty, Value, is_arithmetic, unsupported,
+    with_help,
 };
 
 const LEVELS: [&[&str]; 6] =
@@ -24,16 +25,12 @@ const METHODS: [(&str, &str); 8] = [
 
 pub type Labelled<'a> = Vec<(Name<'a>, Value<'a>)>;
 
-/// One line of a block.
-pub enum Line<'a> {
-    Statement(Statement<'a>),
-    /// The block's value, if it comes last.
-    Value(Value<'a>),
-}
-
 pub trait Script<'a>: Format<'a> {
     /// Whether `==` asks if two arrays or objects are the same one, which Troth's values cannot say.
     const COMPARES_IDENTITY: bool;
+
+    /// The words that start a statement even where no line ends before them.
+    const STATEMENTS: &'static [&'static str];
 
     fn line(reader: &mut Reader<'a, Self>) -> Parsed<Line<'a>>;
 
@@ -57,37 +54,19 @@ pub trait Script<'a>: Format<'a> {
 
 impl<'a, F: Script<'a>> Reader<'a, F> {
     pub fn block(&mut self) -> Parsed<Value<'a>> {
-        let (start, mut statements, mut last) = (self.expect("{")?, Vec::new(), None);
-        self.scoped(|reader| {
-            while !reader.eat("}") {
-                statements.extend(last.take().map(|value| reader.discarded(value)));
-                match F::line(reader)? {
-                    Line::Statement(statement) => statements.push(statement),
-                    Line::Value(value) => last = Some(value),
-                }
-                reader.end_line()?;
-            }
-            Ok(())
-        })?;
-        statements.extend(last.map(|last| Statement::Expr(last.expr)));
-        Ok(Value::new(self.build.block(&statements, self.since(start)), last.map_or(Ty::UNIT, |last| last.ty)))
+        self.block_of(|reader| F::line(reader).and_then(|line| reader.end_line().map(|()| line)))
     }
 
     /// Otherwise the rest of `assert a b` would be a statement of its own.
     pub fn end_line(&mut self) -> Parsed<()> {
         let is_ended = self.eat(";") || self.token().starts_line || self.is_at("}") || self.is_at_end();
-        let starts_statement = self.token().is_any(&["let", "assert", "asserts", "print", "if", "return", "test"]);
-        if is_ended || starts_statement { Ok(()) } else { Err(self.expected("the end of the line")) }
+        if is_ended || self.token().is_any(F::STATEMENTS) { Ok(()) } else { Err(self.expected("the end of the line")) }
     }
 
     pub fn conditional(&mut self) -> Parsed<Value<'a>> {
         let start = self.expect("if")?;
         let (condition, then) = (self.condition()?, self.block()?);
-        let otherwise =
-            self.after(
-                "else",
-                |reader| if reader.is_at("if") { reader.nested(Self::conditional) } else { reader.block() },
-            )?;
+        let otherwise = self.otherwise(Self::conditional, Self::block)?;
         Ok(self.branches(condition, then, otherwise, self.since(start)))
     }
 
@@ -165,6 +144,9 @@ impl<'a, F: Script<'a>> Reader<'a, F> {
     }
 
     fn comparable(&mut self, left: Value<'a>, right: Value<'a>, span: Span) -> Parsed<(Value<'a>, Value<'a>)> {
+        if let Some(empty) = [left, right].iter().find(|operand| operand.ty == Ty::UNIT) {
+            return Err(Diagnostic::error("type-mismatch", empty.span(), "this gives no value to compare"));
+        }
         let types = [inside(left.ty), inside(right.ty)];
         if F::COMPARES_IDENTITY && types.iter().all(|&ty| ty.is("List") || self.fields(ty).is_some()) {
             let error = unsupported(span, "a comparison of two arrays or objects");

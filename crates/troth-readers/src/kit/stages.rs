@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path};
 
+use rustc_hash::FxHashSet;
 use troth_sema::Loader;
 use troth_syntax::tree::{self, Definition, Import, Item, ItemKind, Name, Use};
 use troth_syntax::{Diagnostic, FileId, Severity, Span};
 
 use super::symbols::PRELUDE;
-use super::{Format, Meaning, Reader, SymbolId, is_identifier, with_help};
+use super::{Format, Meaning, Reader, SymbolId, is_identifier, unsupported, with_help};
 
 pub trait Stages<'a> {
     /// Finds the symbols of these files and of all that they import.
@@ -37,6 +38,7 @@ impl<'a, F: Format<'a>> Stages<'a> for Reader<'a, F> {
         if loader.has_errors() {
             return;
         }
+        (0..self.modules.len()).for_each(|module| self.find_reach(module));
         self.resolve_imports();
         let written = self.symbols.len();
         for id in (0..written).map(SymbolId) {
@@ -54,13 +56,9 @@ impl<'a, F: Format<'a>> Stages<'a> for Reader<'a, F> {
         self.declare_prelude(loader);
         (0..written).for_each(|index| self.read_symbol(SymbolId(index)));
         self.is_outlining = false;
-        // A round only adds to what is known, and at worst carries it one call further.
-        for _ in 0..written + 8 {
-            self.is_unsettled = false;
-            self.reached(self.roots(), Self::read_symbol);
-            if !self.is_unsettled {
-                break;
-            }
+        if !self.settle(written + 8) {
+            let start = Span { file: self.modules[PRELUDE + 1].file, start: 0, end: 0 };
+            loader.report(unsupported(start, "a program whose types cannot be worked out"));
         }
         let kept = self.kept(loader);
         self.deliver(&kept, loader);
@@ -92,7 +90,7 @@ impl<'a, F: Format<'a>> Stages<'a> for Reader<'a, F> {
         comments.sort_by_key(|comment| comment.span);
         comments.dedup_by_key(|comment| comment.span);
         let mut text = troth_syntax::print(&items, module.text, comments);
-        for id in closure(helpers, |id| self.symbol(id).needs.clone()) {
+        for id in self.needed(helpers) {
             let item = self.symbol(id).items[0];
             text.push('\n');
             text.extend(item.doc.iter().flat_map(|doc| doc.lines()).map(|line| format!("/// {line}\n")));
@@ -102,16 +100,19 @@ impl<'a, F: Format<'a>> Stages<'a> for Reader<'a, F> {
     }
 }
 
-/// These and all that they lead to, in order.
-fn closure(mut waiting: Vec<SymbolId>, mut next: impl FnMut(SymbolId) -> Vec<SymbolId>) -> Vec<SymbolId> {
-    let mut reached = std::collections::BTreeSet::new();
-    waiting.reverse();
-    while let Some(id) = waiting.pop() {
-        if reached.insert(id) {
-            waiting.extend(next(id));
+/// These and all that they lead to. But for cycles, each comes after what it leads to.
+fn closure(roots: Vec<SymbolId>, mut next: impl FnMut(SymbolId) -> Vec<SymbolId>) -> Vec<SymbolId> {
+    let (mut order, mut seen) = (Vec::new(), FxHashSet::default());
+    let mut waiting: Vec<_> = roots.into_iter().rev().map(|id| (id, false)).collect();
+    while let Some((id, is_finished)) = waiting.pop() {
+        if is_finished {
+            order.push(id);
+        } else if seen.insert(id) {
+            waiting.push((id, true));
+            waiting.extend(next(id).into_iter().map(|id| (id, false)));
         }
     }
-    reached.into_iter().collect()
+    order
 }
 
 impl<'a, F: Format<'a>> Reader<'a, F> {
@@ -123,15 +124,22 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
         for module in PRELUDE + 1..self.modules.len() {
             self.module = module;
             for (alias, from, name) in std::mem::take(&mut self.modules[module].imports) {
-                if self.find_named(alias).is_some() {
+                let found = self.find_in(from, name.text);
+                if let Some(first) = self.find_named(alias) {
+                    if let Some(second) = found.filter(|&second| second != first && !self.is_own(first)) {
+                        self.declare_broken(alias, self.ambiguous(Name { text: alias, ..name }, [first, second]));
+                    }
                     continue;
                 }
                 let message = || format!("that module declares no `{}`", name.text);
                 let is_method = |key: &&str| key.rsplit_once("::").is_some_and(|(_, own)| own == name.text);
-                match self.find_in(from, name.text) {
+                match found {
                     // A method is found by its receiver.
                     None if self.modules[from].names.keys().any(is_method) => {}
-                    Some(id) => _ = self.modules[module].names.insert(alias, id),
+                    Some(id) => {
+                        self.modules[module].names.insert(alias, id);
+                        self.modules[module].types.push(id);
+                    }
                     None => _ = self.declare_broken(alias, Diagnostic::error("unknown-import", name.span, message())),
                 }
             }
@@ -197,25 +205,43 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
         self.ids().filter(|&id| self.symbol(id).is_wanted || self.symbol(id).always_runs).collect()
     }
 
-    fn reached(&mut self, roots: Vec<SymbolId>, visit: fn(&mut Self, SymbolId)) -> Vec<SymbolId> {
-        closure(roots, |id| {
-            visit(self, id);
-            self.symbol(id).needs.clone()
+    /// Reads what the roots need until nothing new is learnt, and says whether it came to that.
+    fn settle(&mut self, rounds: usize) -> bool {
+        let mut order = Vec::new();
+        (0..rounds).any(|_| {
+            self.is_unsettled = false;
+            // With callees first, one round carries a fact along a whole chain of calls.
+            order.iter().for_each(|&id| self.read_symbol(id));
+            let read: FxHashSet<_> = order.drain(..).collect();
+            order = closure(self.roots(), |id| {
+                if !read.contains(&id) {
+                    self.read_symbol(id);
+                }
+                self.symbol(id).needs.clone()
+            });
+            !self.is_unsettled
         })
     }
 
+    /// These and all that they need, as they are written.
+    fn needed(&self, roots: Vec<SymbolId>) -> Vec<SymbolId> {
+        let mut all = closure(roots, |id| self.symbol(id).needs.clone());
+        all.sort_unstable();
+        all
+    }
+
     /// What the loader is given. An imported check that needs what Troth cannot run is left out, with a warning.
-    fn kept(&mut self, loader: &mut Loader) -> Vec<SymbolId> {
+    fn kept(&self, loader: &mut Loader) -> Vec<SymbolId> {
         let mut roots = self.roots();
         roots.retain(|&id| {
-            let needed = if self.symbol(id).is_wanted { Vec::new() } else { self.reached(vec![id], |_, _| ()) };
+            let needed = if self.symbol(id).is_wanted { Vec::new() } else { self.needed(vec![id]) };
             let mut found = needed.iter().flat_map(|&id| &self.symbol(id).diagnostics);
             let Some(refusal) = found.find(|found| found.code == "not-supported") else { return true };
             let message = format!("{}, so the checks of imported files that need it are left out", refusal.message);
             loader.report(Diagnostic { severity: Severity::Warning, code: "left-out", message, ..refusal.clone() });
             false
         });
-        self.reached(roots, |_, _| ())
+        self.needed(roots)
     }
 
     /// What these symbols need of other modules than their own, for each of those.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use troth_sema::Loader;
-use troth_syntax::tree::{Item, ItemKind, Name};
+use troth_syntax::tree::{Check, Definition, Item, ItemKind, Name, Nature};
 use troth_syntax::{Comment, Diagnostic, FileId, Span};
 
 use super::{Format, Parsed, Purpose, Reader, Token, Ty, with_help};
@@ -79,6 +79,12 @@ pub(super) struct Module<'a> {
     pub imports: Vec<(&'a str, usize, Name<'a>)>,
     /// The modules whose public names are in scope too.
     pub opened: Vec<usize>,
+    /// The one of those that this file is the tests of.
+    subject: Option<usize>,
+    /// Itself and all that it opens, directly or not, nearest first and each with its distance.
+    reach: Vec<(usize, u32)>,
+    /// Its records and enums, and whatever it imports by name.
+    pub types: Vec<SymbolId>,
     pub spellings: FxHashMap<SymbolId, &'a str>,
     /// Who has each name in the lowered file. `None` is Troth's library.
     owners: FxHashMap<&'a str, Option<SymbolId>>,
@@ -88,8 +94,23 @@ pub(super) struct Module<'a> {
 impl<'a> Module<'a> {
     pub fn new(file: FileId, text: &'a str, is_whole: bool) -> Self {
         let (names, spellings, owners) = Default::default();
-        let (comments, imports, opened) = Default::default();
-        Module { file, text, tokens: &[], comments, is_whole, names, imports, opened, spellings, owners, words: None }
+        let (comments, imports, opened, subject, reach, types) = Default::default();
+        Module {
+            file,
+            text,
+            tokens: &[],
+            comments,
+            is_whole,
+            names,
+            imports,
+            opened,
+            subject,
+            reach,
+            types,
+            spellings,
+            owners,
+            words: None,
+        }
     }
 
     /// It gets its file once all the others have theirs.
@@ -146,15 +167,13 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
         symbol
     }
 
-    /// For an import that failed, and the names that it would have brought.
-    pub fn declare_missing(&mut self, names: impl Iterator<Item = &'a str>, error: &Diagnostic) {
-        names.chain([""]).for_each(|name| _ = self.declare_broken(name, error.clone()));
-    }
-
     /// Says what the current symbol is.
     pub fn define(&mut self, meaning: Meaning<'a>) {
         let symbol = &mut self.symbols[self.current.0];
         self.is_unsettled |= symbol.meaning != meaning;
+        if symbol.meaning == Meaning::Unknown && matches!(meaning, Meaning::Record(_) | Meaning::Enum(_)) {
+            self.modules[symbol.module].types.push(self.current);
+        }
         (symbol.meaning, symbol.generics) = (meaning, self.generics);
     }
 
@@ -163,6 +182,24 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
         let symbol = &mut self.symbols[self.current.0];
         let public = symbol.is_public && !matches!(kind, ItemKind::Check(_));
         symbol.items.push_mut(Item { kind, public, doc: None, span })
+    }
+
+    /// Says that the current symbol is this type, and lowers it.
+    pub fn emit_type(
+        &mut self,
+        generics: &[Name<'a>],
+        meaning: Meaning<'a>,
+        definition: Definition<'a>,
+        nature: Nature<'a>,
+        span: Span,
+    ) {
+        self.define(meaning);
+        let kind = self.build.data(self.own_name(), generics, definition, nature);
+        self.emit(kind, span);
+    }
+
+    pub fn emit_check(&mut self, check: Check<'a>, span: Span) {
+        self.emit(ItemKind::Check(self.build.one(check)), span);
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
@@ -204,49 +241,84 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
         })
     }
 
-    pub fn import(&mut self, from: usize, name: Name<'a>, alias: &'a str) {
-        self.modules[self.module].imports.push((alias, from, name));
+    /// Brings in each name under its alias. If the module did not open, each is that error.
+    pub fn import_names(
+        &mut self,
+        opened: Parsed<usize>,
+        names: impl IntoIterator<Item = (Name<'a>, &'a str)>,
+    ) -> Option<usize> {
+        let names = names.into_iter();
+        match opened {
+            Ok(from) => self.modules[self.module].imports.extend(names.map(|(name, alias)| (alias, from, name))),
+            Err(ref error) => names
+                .map(|(_, alias)| alias)
+                .chain([""])
+                .for_each(|alias| _ = self.declare_broken(alias, error.clone())),
+        }
+        opened.ok()
+    }
+
+    /// Opens the module that this file tests, whose names win over those of any other.
+    pub fn import_subject(&mut self, from: usize) {
+        self.modules[self.module].subject = Some(from);
+        self.import_all(from);
     }
 
     pub fn import_all(&mut self, from: usize) {
         self.modules[self.module].opened.push(from);
     }
 
-    /// Declared here or imported by name, or else the prelude's, or else of an opened module.
+    /// The user's, or else the prelude's, or else one that is an error to use.
     pub fn find(&self, name: &str) -> Option<SymbolId> {
-        let prelude = || self.modules[PRELUDE].names.get(name).copied().filter(|&id| self.symbol(id).is_public);
-        self.find_named(name).or_else(prelude).or_else(|| self.find_in(self.module, name))
+        let prelude = || self.find_helper(name).filter(|&id| self.symbol(id).is_public);
+        self.find_declared(name).or_else(prelude).or_else(|| self.find_in(self.module, name))
     }
 
+    /// What the user has declared in scope, which no built-in may stand in for.
+    pub fn find_declared(&self, name: &str) -> Option<SymbolId> {
+        self.find_named(name).or_else(|| Some(self.offered(name).next()?.0))
+    }
+
+    /// What the opened modules offer by this name, nearest first. An `extern` leaves the name to the built-in.
+    fn offered(&self, name: &str) -> impl Iterator<Item = (SymbolId, u32)> {
+        let module = &self.modules[self.module];
+        module.reach.iter().filter_map(move |&(place, distance)| {
+            let id = *self.modules[place].names.get(name)?;
+            let symbol = self.symbol(id);
+            let is_subject = module.subject == Some(symbol.module);
+            let can_run = symbol.tokens.is_some() || symbol.meaning != Meaning::Unknown;
+            (can_run && (symbol.is_public || is_subject)).then_some((id, if is_subject { 0 } else { distance }))
+        })
+    }
+
+    /// Declared here, or imported by name.
     pub fn find_named(&self, name: &str) -> Option<SymbolId> {
         self.modules[self.module].names.get(name).copied()
     }
 
     /// In a module, or in those that it has opened, nearest first. A private symbol is the last resort.
     pub fn find_in(&self, module: usize, name: &str) -> Option<SymbolId> {
-        let found = self.reach(module).into_iter().filter_map(|module| self.modules[module].names.get(name).copied());
+        let found =
+            self.modules[module].reach.iter().filter_map(|&(place, _)| self.modules[place].names.get(name).copied());
         found.min_by_key(|&id| !self.symbol(id).is_public && self.symbol(id).module != module)
     }
 
-    /// The symbols of the current module and of those that it has opened, nearest first.
-    pub fn visible(&self) -> Vec<SymbolId> {
-        let sorted = |module: usize| {
-            let mut ids: Vec<_> = self.modules[module].names.values().copied().collect();
-            ids.sort_unstable();
-            ids
-        };
-        self.reach(self.module).into_iter().flat_map(sorted).collect()
+    /// Every record and enum in scope, nearest first, among some other symbols.
+    pub fn visible_types(&self) -> impl Iterator<Item = SymbolId> {
+        self.modules[self.module].reach.iter().flat_map(|&(place, _)| self.modules[place].types.iter().copied())
     }
 
-    fn reach(&self, module: usize) -> Vec<usize> {
-        let (mut reached, mut next) = (vec![module], 0);
-        while let Some(&module) = reached.get(next) {
-            for opened in &self.modules[module].opened {
-                reached.extend((!reached.contains(opened)).then_some(opened));
-            }
+    /// Comes once every module is outlined, and before any name is looked up.
+    pub(super) fn find_reach(&mut self, module: usize) {
+        let (mut reach, mut is_seen, mut next) = (vec![(module, 0)], vec![false; self.modules.len()], 0);
+        is_seen[module] = true;
+        while let Some(&(place, distance)) = reach.get(next) {
+            let opened = self.modules[place].opened.iter();
+            let fresh = opened.filter(|&&opened| !std::mem::replace(&mut is_seen[opened], true));
+            reach.extend(fresh.map(|&opened| (opened, distance + 1)));
             next += 1;
         }
-        reached
+        self.modules[module].reach = reach;
     }
 
     /// In any file that is open, if only one declares it.
@@ -271,8 +343,25 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
     /// What a name in code stands for.
     pub fn resolve(&mut self, name: Name) -> Parsed<SymbolId> {
         let id = self.find(name.text).ok_or_else(|| self.unknown(name))?;
+        if let Some(rival) = self.rival(name.text) {
+            return Err(self.ambiguous(name, [id, rival]));
+        }
         self.require_usable(id, name.span)?;
         Ok(id)
+    }
+
+    /// A second symbol with as good a claim to the name as the one that is found.
+    fn rival(&self, name: &str) -> Option<SymbolId> {
+        let mut offered = self.find_named(name).is_none().then(|| self.offered(name))?;
+        let (first, nearest) = offered.next()?;
+        offered.find(|&(id, distance)| id != first && distance == nearest).map(|(id, _)| id)
+    }
+
+    pub(super) fn ambiguous(&self, name: Name, both: [SymbolId; 2]) -> Diagnostic {
+        let mut error = Diagnostic::error("repeated-name", name.span, format!("two files declare a `{}`", name.text));
+        error.label(self.symbol(both[0]).name.span, "this one");
+        error.label(self.symbol(both[1]).name.span, "and this one");
+        error
     }
 
     pub fn require_usable(&mut self, id: SymbolId, span: Span) -> Parsed<()> {

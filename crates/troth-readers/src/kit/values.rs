@@ -3,7 +3,7 @@
 use troth_syntax::Span;
 use troth_syntax::tree::{Arm, Expr, ExprKind, Name, Operator, Statement};
 
-use super::{Format, Kind, Reader, Token, Ty};
+use super::{Format, Head, Kind, Parsed, Reader, Token, Ty};
 
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
@@ -34,6 +34,15 @@ impl<'a> Value<'a> {
         }
     }
 }
+
+/// One line of a block.
+pub enum Line<'a> {
+    Statement(Statement<'a>),
+    /// The block's value, if it comes last.
+    Value(Value<'a>),
+}
+
+type Rule<R, T> = fn(&mut R) -> Parsed<T>;
 
 fn is_number(expr: &Expr) -> bool {
     match expr.kind {
@@ -152,6 +161,43 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
         Value { expr: self.build.field(owner.expr, name, span), ty: self.field_type(owner.ty, name.text), ..owner }
     }
 
+    /// Lines up to a `}`, or until `stops`. A last value comes apart.
+    pub fn statements(
+        &mut self,
+        stops: fn(&Self) -> bool,
+        line: Rule<Self, Line<'a>>,
+    ) -> Parsed<(Vec<Statement<'a>>, Option<Value<'a>>)> {
+        let (mut statements, mut last) = (Vec::new(), None);
+        while !self.is_at("}") && !stops(self) {
+            statements.extend(last.take().map(|value| self.discarded(value)));
+            match line(self)? {
+                Line::Statement(statement) => statements.push(statement),
+                Line::Value(value) => last = Some(value),
+            }
+        }
+        Ok((statements, last))
+    }
+
+    /// Lines in braces, with a scope of their own.
+    pub fn block_of(&mut self, line: Rule<Self, Line<'a>>) -> Parsed<Value<'a>> {
+        let start = self.expect("{")?;
+        let (mut statements, last) = self.scoped(|reader| reader.statements(|_| false, line))?;
+        self.expect("}")?;
+        statements.extend(last.map(|last| Statement::Expr(last.expr)));
+        statements.retain(|statement| !matches!(statement, Statement::Expr(Expr { kind: ExprKind::Block([]), .. })));
+        let expr = self.build.block(&statements, self.since(start));
+        Ok(last.map_or(Value::new(expr, Ty::UNIT), |last| Value { expr, ..last }))
+    }
+
+    /// Any `else if` or `else` that comes next.
+    pub fn otherwise(
+        &mut self,
+        conditional: Rule<Self, Value<'a>>,
+        block: Rule<Self, Value<'a>>,
+    ) -> Parsed<Option<Value<'a>>> {
+        self.after("else", |reader| if reader.is_at("if") { reader.nested(conditional) } else { block(reader) })
+    }
+
     pub fn branches(
         &self,
         condition: Value<'a>,
@@ -183,7 +229,11 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
 
     /// Runs it for its effects alone.
     pub fn discarded(&self, value: Value<'a>) -> Statement<'a> {
-        if value.ty.has_no_value() { Statement::Expr(value.expr) } else { self.without_value(value.expr) }
+        if value.ty.has_no_value() {
+            Statement::Expr(value.expr)
+        } else {
+            self.without_value(value.expr, self.base(value.ty))
+        }
     }
 
     /// As [`Self::discarded`], for where an expression is needed.
@@ -195,15 +245,18 @@ impl<'a, F: Format<'a>> Reader<'a, F> {
         if let Statement::Expr(expr) = statement { expr } else { self.build.block(&[statement], span) }
     }
 
-    fn without_value(&self, expr: Expr<'a>) -> Statement<'a> {
+    fn without_value(&self, expr: Expr<'a>, ty: Ty<'a>) -> Statement<'a> {
         let (build, span) = (self.build, expr.span);
-        let branch = |expr: &Expr<'a>| self.as_expression(self.without_value(*expr), expr.span);
+        let branch = |expr: &Expr<'a>| self.as_expression(self.without_value(*expr, ty), expr.span);
         Statement::Expr(match expr.kind {
+            _ if self.printed.contains(&span) => return build.ignore(expr),
             ExprKind::Block([earlier @ .., Statement::Expr(last)]) => {
-                build.block(&[earlier, &[self.without_value(*last)]].concat(), span)
+                build.block(&[earlier, &[self.without_value(*last, ty)]].concat(), span)
             }
-            // An assertion that lacks its keyword is left for the checker to refuse.
-            ExprKind::Binary(Operator::Equal | Operator::NotEqual, ..) => expr,
+            // An assertion that lacks its keyword, or a call that lacks its arguments, is left for the checker to refuse.
+            ExprKind::Binary(operator, ..) if !is_arithmetic(operator) => expr,
+            ExprKind::Not(_) => expr,
+            ExprKind::Name(_) | ExprKind::Field(..) if ty == Ty::BOOL || ty.head == Head::Function => expr,
             ExprKind::If(condition, then, otherwise) => {
                 build.conditional(*condition, branch(then), otherwise.map(branch), span)
             }

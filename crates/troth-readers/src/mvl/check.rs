@@ -27,7 +27,11 @@ impl<'a> Reader<'a, Mvl<'a>> {
         let result = self.base(result);
         self.effects()?;
         if kind == "scenario" && !result.has_no_value() {
-            return Err(crate::kit::unsupported(place, "a scenario that returns a value"));
+            return Err(unsupported(place, "a scenario that returns a value"));
+        }
+        if !result.has_no_value() && !["Bool", "Result", "Option"].iter().any(|verdict| result.is(verdict)) {
+            let error = unsupported(place, "a check that returns this type");
+            return Err(with_help(error, "nothing would look at the value; assert something of it, and return `Unit`"));
         }
         self.state.returns_verdict = result == Ty::BOOL;
         let check = match kind {
@@ -47,22 +51,23 @@ impl<'a> Reader<'a, Mvl<'a>> {
                 }
             }
         };
-        self.emit(ItemKind::Check(build.one(check)), self.since(start));
+        self.emit_check(check, self.since(start));
         Ok(())
     }
 
-    /// The body of a check that gives a `Bool` must give `true`, and one that gives a `Result`, `Ok`.
+    /// The body of a check that gives a value must give `true`, or an `Ok` or `Some` of anything but `false`.
     fn verdict(&mut self, body: Value<'a>, result: Ty<'a>) -> Expr<'a> {
         let (build, span) = (self.build, body.span());
-        if !result.is("Result") {
+        if !result.is("Result") && !result.is("Option") {
             return if result == Ty::BOOL { self.asserted(body.expr) } else { self.voided(body) };
         }
-        let closure = build.closure(&[], Some(self.written(result, span)), body.expr, span);
-        build.assert(
-            self.library("is_ok", &[Value::new(build.apply(closure, &[], span), result)], span).expr,
-            None,
-            span,
-        )
+        let given = self.enclosed(body, result);
+        let holds = if self.base(result.argument(0)) == Ty::BOOL {
+            self.library("unwrap_or", &[given, Value::new(build.boolean(false, span), Ty::BOOL)], span)
+        } else {
+            self.library(if result.is("Result") { "is_ok" } else { "is_some" }, &[given], span)
+        };
+        build.assert(holds.expr, None, span)
     }
 
     /// Asserts a block's value where it is written, so that a failure shows its parts.
@@ -167,7 +172,7 @@ impl<'a> Reader<'a, Mvl<'a>> {
                 reader.expect(")")?;
                 reader.eat(";");
             }
-            let (statements, last) = reader.statements(|reader| reader.step_kind().is_some())?;
+            let (statements, last) = reader.statements(|reader| reader.step_kind().is_some(), Self::line)?;
             let statements: Vec<_> = statements.into_iter().chain(last.map(|last| reader.discarded(last))).collect();
             let span = reader.since(start);
             let block = (!statements.is_empty()).then(|| build.body(&statements, span));

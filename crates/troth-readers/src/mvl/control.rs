@@ -4,30 +4,22 @@ use troth_syntax::tree::*;
 use troth_syntax::{Diagnostic, Span};
 
 use super::Mvl;
-use crate::kit::{Parsed, Reader, Ty, Value};
+use crate::kit::{Line, Local, Parsed, Reader, Ty, Value};
 
 impl<'a> Reader<'a, Mvl<'a>> {
     pub(super) fn block(&mut self) -> Parsed<Value<'a>> {
-        let start = self.expect("{")?;
-        let (mut statements, last) = self.scoped(|reader| reader.statements(|_| false))?;
-        self.expect("}")?;
-        statements.extend(last.map(|last| Statement::Expr(last.expr)));
-        Ok(Value::new(self.build.block(&statements, self.since(start)), last.map_or(Ty::UNIT, |last| last.ty)))
+        self.block_of(Self::line)
     }
 
-    /// Up to a `}`. A last expression comes apart, since it is the value even when a `;` follows.
-    pub(super) fn statements(&mut self, stops: fn(&Self) -> bool) -> Parsed<(Vec<Statement<'a>>, Option<Value<'a>>)> {
-        let (mut statements, mut last) = (Vec::new(), None);
-        while !self.is_at("}") && !stops(self) {
-            statements.extend(last.take().map(|value| self.discarded(value)));
-            if self.is_at("let") || self.is_at("ghost") {
-                statements.push(self.let_statement()?);
-            } else {
-                last = Some(self.statement()?);
-            }
-            while self.eat(";") {}
-        }
-        Ok((statements, last))
+    /// A last expression is its block's value even when a `;` follows.
+    pub(super) fn line(&mut self) -> Parsed<Line<'a>> {
+        let line = if self.token().is_any(&["let", "ghost"]) {
+            Line::Statement(self.let_statement()?)
+        } else {
+            Line::Value(self.statement()?)
+        };
+        while self.eat(";") {}
+        Ok(line)
     }
 
     fn let_statement(&mut self) -> Parsed<Statement<'a>> {
@@ -93,19 +85,13 @@ impl<'a> Reader<'a, Mvl<'a>> {
 
     pub(super) fn conditional(&mut self) -> Parsed<Value<'a>> {
         let start = self.bump().span;
-        let otherwise = |reader: &mut Self| {
-            reader.after(
-                "else",
-                |reader| if reader.is_at("if") { reader.nested(Self::conditional) } else { reader.block() },
-            )
-        };
         if !self.eat("let") {
             let (condition, then) = (self.expression()?, self.block()?);
-            let otherwise = otherwise(self)?;
+            let otherwise = self.otherwise(Self::conditional, Self::block)?;
             return Ok(self.branches(condition, then, otherwise, self.since(start)));
         }
         let ((pattern, subject), then) = self.under(|reader| reader.pattern_of("=", |_, ty| ty), Self::block)?;
-        let (then, last) = match otherwise(self)? {
+        let (then, last) = match self.otherwise(Self::conditional, Self::block)? {
             Some(last) => (then, last),
             None => (Value::new(self.voided(then), Ty::UNIT), self.unit(self.previous().span)),
         };
@@ -142,43 +128,46 @@ impl<'a> Reader<'a, Mvl<'a>> {
         Ok(self.merged(self.build.choice(subject.expr, &arms, self.since(start)), &values))
     }
 
-    /// Each as an assertion. A `decreases` is only read, since a case that does not end stops at its limit.
-    fn invariants(&mut self) -> Parsed<Vec<Statement<'a>>> {
+    /// The invariants and the body, which asserts them before each turn. The variables from `first` on are the loop's.
+    /// Those invariants that name none of them are added to `after`.
+    fn loop_body(&mut self, first: usize, after: &mut Vec<Statement<'a>>) -> Parsed<Value<'a>> {
         let mut checks = Vec::new();
         while self.token().is_any(&["invariant", "decreases"]) {
-            let (is_invariant, condition) = (self.bump().is("invariant"), self.expression()?);
-            let check = self.build.assert(condition.expr, Some("the loop's invariant"), condition.span());
-            checks.extend(is_invariant.then_some(Statement::Expr(check)));
+            let (keyword, start, condition) = (self.bump(), self.at, self.expression()?);
+            // A `decreases` is only read, since a case that does not end stops at its limit.
+            if keyword.is("invariant") {
+                let check =
+                    Statement::Expr(self.build.assert(condition.expr, Some("the loop's invariant"), condition.span()));
+                let is_named = |local: &Local| self.taken_since(start).iter().any(|token| token.is(local.written));
+                after.extend((!self.locals[first..].iter().any(is_named)).then_some(check));
+                checks.push(check);
+            }
         }
-        Ok(checks)
-    }
-
-    fn loop_body(&mut self, invariants: &[Statement<'a>]) -> Parsed<Value<'a>> {
         let body = self.block()?;
-        Ok(Value::new(self.build.preceded(invariants, self.voided(body)), Ty::UNIT))
+        Ok(Value::new(self.build.preceded(&checks, self.voided(body)), Ty::UNIT))
     }
 
     fn for_loop(&mut self) -> Parsed<Value<'a>> {
-        let (build, start) = (self.build, self.bump().span);
+        let (build, start, first, mut after) = (self.build, self.bump().span, self.locals.len(), Vec::new());
         let ((pattern, items), body) = self.under(
             |reader| reader.pattern_of("in", |reader, ty| reader.base(ty).argument(0)),
-            |reader| reader.invariants().and_then(|invariants| reader.loop_body(&invariants)),
+            |reader| reader.loop_body(first, &mut after),
         )?;
-        Ok(looped(ExprKind::For(build.one(pattern), build.one(items.expr), build.one(body.expr)), self.since(start)))
+        Ok(self.looped(ExprKind::For(build.one(pattern), build.one(items.expr), build.one(body.expr)), &after, start))
     }
 
     fn while_loop(&mut self) -> Parsed<Value<'a>> {
-        let (build, start) = (self.build, self.bump().span);
-        let (condition, invariants) = (self.expression()?, self.invariants()?);
-        let body = self.loop_body(&invariants)?;
-        let whole = looped(ExprKind::While(build.one(condition.expr), build.one(body.expr)), self.since(start));
-        if invariants.is_empty() || matches!(condition.expr.kind, ExprKind::Bool(true)) {
-            return Ok(whole);
+        let (build, start, mut after) = (self.build, self.bump().span, Vec::new());
+        let (condition, body) = (self.expression()?, self.loop_body(self.locals.len(), &mut after)?);
+        if matches!(condition.expr.kind, ExprKind::Bool(true)) {
+            after.clear();
         }
-        Ok(Value::new(build.block(&[&[Statement::Expr(whole.expr)], &invariants[..]].concat(), whole.span()), Ty::UNIT))
+        Ok(self.looped(ExprKind::While(build.one(condition.expr), build.one(body.expr)), &after, start))
     }
-}
 
-fn looped(kind: ExprKind, span: Span) -> Value {
-    Value::new(Expr { kind, span }, Ty::UNIT)
+    fn looped(&self, kind: ExprKind<'a>, after: &[Statement<'a>], start: Span) -> Value<'a> {
+        let whole = Expr { kind, span: self.since(start) };
+        let checked = || self.build.block(&[&[Statement::Expr(whole)], after].concat(), whole.span);
+        Value::new(if after.is_empty() { whole } else { checked() }, Ty::UNIT)
+    }
 }

@@ -4,7 +4,7 @@ use troth_syntax::Span;
 use troth_syntax::tree::*;
 
 use super::Mvl;
-use crate::kit::{Head, Kind, Meaning, Parsed, Reader, SymbolId, Token, Ty, Value, unsupported};
+use crate::kit::{Head, Kind, Meaning, Parsed, Reader, SymbolId, Token, Ty, Value, refused, unsupported, with_help};
 
 const LEVELS: [&[&str]; 9] = [
     &["||"],
@@ -52,6 +52,17 @@ impl<'a> Reader<'a, Mvl<'a>> {
         Value::new(build.preceded(&[binding], build.name(name.text, span)), ty)
     }
 
+    /// What a body gives, whether at its end or by `return` or `?`.
+    pub(super) fn enclosed(&mut self, body: Value<'a>, result: Ty<'a>) -> Value<'a> {
+        let (build, span) = (self.build, body.span());
+        let closure = build.closure(&[], Some(self.written(self.base(result), span)), body.expr, span);
+        Value::new(build.apply(closure, &[], span), result)
+    }
+
+    fn may_be_refined(&self, ty: Ty<'a>) -> bool {
+        ty != self.base(ty) || ty.head != Head::Function && ty.arguments.iter().any(|&part| self.may_be_refined(part))
+    }
+
     fn prefixed(&mut self) -> Parsed<Value<'a>> {
         if !self.token().is_any(&["-", "!", "~", "*", "val", "ref", "iso"]) {
             return self.postfixed();
@@ -86,6 +97,8 @@ impl<'a> Reader<'a, Mvl<'a>> {
                 && let Some(arguments) = self.arguments()?
             {
                 self.apply(value, &arguments, self.since(start))
+            } else if self.is_at("[") && !self.token().starts_line {
+                return Err(with_help(unsupported(self.span(), "indexing"), "MVL has none; write `.get(index)`"));
             } else {
                 return Ok(value);
             };
@@ -129,7 +142,7 @@ impl<'a> Reader<'a, Mvl<'a>> {
             "return" => self.statement(),
             "forall" if self.ahead(1).is("|") => self.for_all(),
             "forall" | "exists" => self.quantifier(),
-            "actor" | "select" | "relabel" => Err(unsupported(token.span, format_args!("`{}`", token.text))),
+            "actor" | "select" | "relabel" => Err(refused(token.name())),
             _ => self.named(),
         }
     }
@@ -176,9 +189,16 @@ impl<'a> Reader<'a, Mvl<'a>> {
         self.state.returns_verdict = outer;
         let (mut types, parameters): (Vec<_>, Vec<_>) = parameters.into_iter().unzip();
         types.push(result.unwrap_or(body.ty));
-        // Troth does not check a refinement of a closure's result.
         let written = result.map(|ty| self.written(self.base(ty), start));
-        let body = if result == Some(Ty::UNIT) { self.voided(body) } else { body.expr };
+        let body = match result {
+            Some(Ty::UNIT) => self.voided(body),
+            // Troth does not check a refinement of a closure's result.
+            Some(ty) if self.may_be_refined(ty) => {
+                let given = self.enclosed(body, ty);
+                self.checked_as(given, ty, body.span()).expr
+            }
+            _ => body.expr,
+        };
         Ok(Value::new(
             self.build.closure(&parameters, written, body, self.since(start)),
             self.make(Head::Function, &types),
@@ -209,8 +229,10 @@ impl<'a> Reader<'a, Mvl<'a>> {
             return Ok(self.apply(value, &arguments, self.since(name.span)));
         }
         // Type arguments, which the checker infers.
-        if self.is_at("[") && !self.token().starts_line {
-            self.skip()?;
+        let is_constant = || self.find(name.text).is_some_and(|id| matches!(self.meaning(id), Meaning::Constant(_)));
+        if self.is_at("[") && !self.token().starts_line && !is_constant() {
+            self.bump();
+            self.separated("]", |reader| reader.nested(Self::ty))?;
         }
         match self.after("::", Self::word)? {
             Some(member) => self.member(name, member),
@@ -231,7 +253,7 @@ impl<'a> Reader<'a, Mvl<'a>> {
             let has_case = |id: &SymbolId| matches!(self.meaning(*id), Meaning::Enum(cases) if cases.iter().any(|it| it.name == name.text));
             let is_own =
                 name.text.starts_with(char::is_uppercase) && !matches!(name.text, "Some" | "None" | "Ok" | "Err");
-            if let Some(owner) = is_own.then(|| self.visible().into_iter().find(has_case)).flatten() {
+            if let Some(owner) = is_own.then(|| self.visible_types().find(has_case)).flatten() {
                 return self.variant_value(owner, name, name.span);
             }
             let arguments = self.arguments()?;

@@ -39,7 +39,7 @@ impl<'a> Reader<'a, Mvl<'a>> {
         let arguments = self.after("[", |reader| reader.separated("]", each))?.unwrap_or_default();
         let head = match name.text {
             text if self.generics.contains(&text) => Head::Parameter(text),
-            text if self.find_named(text).is_some() => Head::Declared(self.resolve(name)?),
+            text if self.find_declared(text).is_some() => Head::Declared(self.resolve(name)?),
             "Unit" | "Never" => return Ok(Ty::UNIT),
             "Box" if arguments.len() == 1 => return Ok(arguments[0]),
             "UByte" => Head::Declared(self.helper("Byte")),
@@ -99,9 +99,7 @@ impl<'a> Reader<'a, Mvl<'a>> {
             (Meaning::Alias(ty), Definition::Alias(written))
         };
         self.eat(";");
-        self.define(meaning);
-        let kind = self.build.data(self.own_name(), &generics, definition, Nature::Data);
-        self.emit(kind, self.since(start));
+        self.emit_type(&generics, meaning, definition, Nature::Data, self.since(start));
         Ok(())
     }
 

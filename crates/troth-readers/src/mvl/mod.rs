@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use troth_sema::Loader;
 use troth_syntax::tree::{Name, Parameter};
 
-use crate::kit::{Format, Kind, Lexicon, Parsed, Quote, Quoted, Reader, unsupported, with_help};
+use crate::kit::{Format, Kind, Lexicon, Parsed, Quote, Quoted, Reader, refused, unsupported, with_help};
 
 const LEXICON: Lexicon = Lexicon {
     comments: &["//"],
@@ -50,12 +50,8 @@ impl<'a> Format<'a> for Mvl<'a> {
     const PRELUDE: &'static str = include_str!("prelude.troth");
 
     fn outline(reader: &mut Reader<'a, Self>, loader: &mut Loader<'a, '_>) -> Parsed<()> {
-        reader.lex_file(&LEXICON)?;
         reader.open_subject(loader);
-        while !reader.is_at_end() {
-            reader.outline_item(loader)?;
-        }
-        Ok(())
+        reader.outline_items(&LEXICON, |reader| reader.outline_item(loader))
     }
 
     fn item(reader: &mut Reader<'a, Self>) -> Parsed<()> {
@@ -98,6 +94,7 @@ impl<'a> Reader<'a, Mvl<'a>> {
         let name = match keyword.text {
             "use" => return self.use_item(loader),
             "extern" => return self.foreign_block(keyword.name()),
+            "effect" => return self.effect_item(),
             "fn" => self.function_name()?,
             _ => self.word()?,
         };
@@ -105,10 +102,9 @@ impl<'a> Reader<'a, Mvl<'a>> {
         // MVL finds a method by its receiver's type, wherever it is declared.
         let is_public = modifiers.contains(&"pub") || name.text.contains("::");
         match keyword.text {
-            "effect" => {}
             "actor" | "impl" | "label" | "relabel" => {
                 let text = if matches!(keyword.text, "actor" | "label") { name.text } else { "" };
-                self.declare_broken(text, unsupported(keyword.span, format_args!("`{}`", keyword.text)));
+                self.declare_broken(text, refused(keyword.name()));
             }
             _ if modifiers.contains(&"builtin") => {
                 self.declare_broken(name.text, unsupported(name.span, format_args!("the built-in `{}`", name.text)));
@@ -118,6 +114,14 @@ impl<'a> Reader<'a, Mvl<'a>> {
             }
             _ => _ = self.declare(name, is_public, Some(start)),
         }
+        Ok(())
+    }
+
+    /// `Name`, or `Name > Other + Another`. Effects are not checked.
+    fn effect_item(&mut self) -> Parsed<()> {
+        self.word()?;
+        self.after(">", |reader| reader.joined("+", Self::word))?;
+        self.eat(";");
         Ok(())
     }
 
@@ -132,7 +136,7 @@ impl<'a> Reader<'a, Mvl<'a>> {
     }
 
     fn foreign_block(&mut self, keyword: Name) -> Parsed<()> {
-        let (error, first) = (unsupported(keyword.span, "`extern`"), self.at);
+        let (error, first) = (refused(keyword), self.at);
         self.skip_until(|reader| reader.is_at("{"))?;
         self.skip()?;
         let end = std::mem::replace(&mut self.at, first);
@@ -147,12 +151,12 @@ impl<'a> Reader<'a, Mvl<'a>> {
 
     /// `stock_test.mvl` sees the public items of `stock.mvl`.
     fn open_subject(&mut self, loader: &mut Loader<'a, '_>) {
-        let span = self.span();
+        let span = self.source().1;
         let path = loader.sources()[span.file].path.clone().unwrap_or_default();
         let stem = path.file_stem().and_then(|stem| stem.to_str()?.strip_suffix("_test"));
         let subject = stem.map(|stem| path.with_file_name(format!("{stem}.mvl")));
         if let Ok(module) = self.open(loader, subject, Name { text: "", span }) {
-            self.import_all(module);
+            self.import_subject(module);
         }
     }
 
@@ -178,20 +182,12 @@ impl<'a> Reader<'a, Mvl<'a>> {
         let name = Name { text: self.build.text(parts.join(".")), span: self.since(start) };
         let file = parts.iter().collect::<PathBuf>().with_extension("mvl");
         let places: Vec<_> = self.folders(loader).iter().map(|folder| folder.join(&file)).collect();
-        match self.open(loader, places, name) {
-            Ok(module) => {
-                names.into_iter().for_each(|name| self.import(module, name, name.text));
-                self.import_all(module);
-            }
-            Err(error) => {
-                let outside = unsupported(name.span, format_args!("`{}`", name.text));
-                let error = if parts[0] == "std" {
-                    with_help(outside, "only the pure core of MVL's library is")
-                } else {
-                    error
-                };
-                self.declare_missing(names.iter().map(|name| name.text), &error);
-            }
+        let opened = self.open(loader, places, name).map_err(|error| match parts[0] {
+            "std" => with_help(refused(name), "only the pure core of MVL's library is"),
+            _ => error,
+        });
+        if let Some(module) = self.import_names(opened, names.into_iter().map(|name| (name, name.text))) {
+            self.import_all(module);
         }
         Ok(())
     }

@@ -4,25 +4,23 @@ use troth_syntax::tree::*;
 use troth_syntax::{Diagnostic, Span};
 
 use super::{Nano, OUTSIDE};
-use crate::kit::{Build, Head, Kind, Local, Meaning, Parsed, Reader, Ty, Value, shared_change, unsupported};
+use crate::kit::{
+    Build, Head, Kind, Line, Local, Meaning, Parsed, Reader, Ty, Value, refused, shared_change, unsupported,
+};
 
 impl<'a> Reader<'a, Nano<'a>> {
     pub(super) fn block(&mut self) -> Parsed<Value<'a>> {
-        let (start, mut statements, mut last) = (self.expect("{")?, Vec::new(), None);
         self.perhaps(|reader| {
-            while !reader.eat("}") {
-                statements.extend(last.take().map(|value| reader.discarded(value)));
-                if reader.eat("let") {
-                    statements.push(reader.let_statement()?);
-                } else {
-                    last = Some(reader.statement()?).filter(|value| !matches!(value.expr.kind, ExprKind::Block([])));
-                }
-            }
-            Ok(())
-        })?;
-        statements.extend(last.map(|last| Statement::Expr(last.expr)));
-        let expr = self.build.block(&statements, self.since(start));
-        Ok(last.map_or(Value::new(expr, Ty::UNIT), |last| Value { expr, ..last }))
+            reader.block_of(|reader| match reader.eat("let") {
+                true => reader.let_statement().map(Line::Statement),
+                false => reader.statement().map(Line::Value),
+            })
+        })
+    }
+
+    /// Whether a call of this built-in comes next, and not of a function that has taken its name.
+    fn is_at_call_of(&self, built_in: &str) -> bool {
+        self.is_at("(") && self.ahead(1).is(built_in) && self.find_declared(built_in).is_none()
     }
 
     fn let_statement(&mut self) -> Parsed<Statement<'a>> {
@@ -72,22 +70,19 @@ impl<'a> Reader<'a, Nano<'a>> {
                 let (_, shown) = (self.bump(), self.expression()?);
                 self.printed(shown, self.since(token.span))
             }
-            "(" if self.ahead(1).is("array_push") => self.push_in_place()?,
-            word if OUTSIDE.contains(&word) => return Err(unsupported(token.span, format_args!("`{word}`"))),
+            "(" if self.is_at_call_of("array_push") => self.push_in_place()?,
+            word if OUTSIDE.contains(&word) => return Err(refused(token.name())),
             _ => self.expression()?,
         })
     }
 
     fn assignment(&mut self) -> Parsed<Value<'a>> {
         let (start, name) = (self.bump().span, self.word()?);
-        if self.is_at("(") && self.ahead(1).is("array_push") && self.ahead(2).is(name.text) && !self.ahead(3).is(".") {
+        let is_of_itself = self.ahead(2).is(name.text) && !self.ahead(3).is(".");
+        if is_of_itself && self.is_at_call_of("array_push") {
             return self.push_in_place();
         }
-        if self.is_at("(")
-            && self.ahead(1).is("array_remove_at")
-            && self.ahead(2).is(name.text)
-            && !self.ahead(3).is(".")
-        {
+        if is_of_itself && self.is_at_call_of("array_remove_at") {
             return self.expression();
         }
         let value = self.expression()?;
@@ -131,11 +126,7 @@ impl<'a> Reader<'a, Nano<'a>> {
 
     pub(super) fn conditional(&mut self) -> Parsed<Value<'a>> {
         let (start, condition, then) = (self.bump().span, self.expression()?, self.block()?);
-        let otherwise =
-            self.after(
-                "else",
-                |reader| if reader.is_at("if") { reader.nested(Self::conditional) } else { reader.block() },
-            )?;
+        let otherwise = self.otherwise(Self::conditional, Self::block)?;
         let otherwise = otherwise.filter(|last| !matches!(last.expr.kind, ExprKind::Block([])));
         Ok(self.branches(condition, then, otherwise, self.since(start)))
     }

@@ -4,7 +4,7 @@ use troth_syntax::tree::*;
 use troth_syntax::{Diagnostic, Span};
 
 use super::{Nano, OUTSIDE};
-use crate::kit::{Head, Kind, Meaning, Parsed, Reader, SymbolId, Token, Ty, Value, unsupported};
+use crate::kit::{Head, Kind, Meaning, Parsed, Reader, SymbolId, Token, Ty, Value, refused};
 
 const OPERATORS: [&str; 13] = ["+", "-", "*", "/", "%", "==", "!=", "<", "<=", ">", ">=", "and", "or"];
 
@@ -130,9 +130,7 @@ impl<'a> Reader<'a, Nano<'a>> {
             "{" if self.ahead(2).is(":") => self.structure_value(None, token.span),
             "f\"" => self.template(),
             "fn" => self.closure(),
-            word if OUTSIDE.contains(&word) && self.local(word).is_none() => {
-                Err(unsupported(token.span, format_args!("`{word}`")))
-            }
+            word if OUTSIDE.contains(&word) && self.local(word).is_none() => Err(refused(token.name())),
             _ => self.named(),
         }
     }
@@ -206,7 +204,7 @@ impl<'a> Reader<'a, Nano<'a>> {
         let arguments = arguments(self)?;
         let span = self.since(start);
         if !is_qualified
-            && self.find_named(name.text).is_none()
+            && self.find_declared(name.text).is_none()
             && let Some(value) = self.built_in(name, &arguments, span)?
         {
             return Ok(value);
@@ -258,11 +256,12 @@ impl<'a> Reader<'a, Nano<'a>> {
 
     /// The only one that has just these fields.
     fn structure_with(&self, given: &[(Name<'a>, Value<'a>)]) -> Option<Head<'a>> {
-        let mut found = self.visible();
+        let mut found: Vec<_> = self.visible_types().collect();
         found.retain(|&id| {
             matches!(self.meaning(id), Meaning::Record(own)
                 if own.len() == given.len() && own.iter().all(|part| given.iter().any(|(name, _)| name.text == part.0)))
         });
+        found.sort_unstable();
         found.dedup();
         if let [only] = found[..] { Some(Head::Declared(only)) } else { None }
     }

@@ -4,7 +4,7 @@ use troth_syntax::tree::*;
 use troth_syntax::{Diagnostic, Span};
 
 use super::Nano;
-use crate::kit::{Case, Head, Kind, Meaning, Parsed, Part, Reader, SymbolId, Token, Ty, Value, unsupported};
+use crate::kit::{Case, Head, Kind, Meaning, Parsed, Part, Reader, SymbolId, Token, Ty, Value, refused, unsupported};
 
 impl<'a> Reader<'a, Nano<'a>> {
     pub(super) fn ty(&mut self) -> Parsed<Ty<'a>> {
@@ -25,7 +25,7 @@ impl<'a> Reader<'a, Nano<'a>> {
             "string" => return Ok(Ty::STRING),
             "void" => return Ok(Ty::UNIT),
             "u8" | "byte" => Head::Declared(self.helper("Octet")),
-            "bstring" | "opaque" => return Err(unsupported(name.span, format_args!("`{}`", name.text))),
+            "bstring" | "opaque" => return Err(refused(name)),
             "fn" => {
                 self.expect("(")?;
                 let mut parts = self.types(")")?;
@@ -66,15 +66,15 @@ impl<'a> Reader<'a, Nano<'a>> {
         Ok((self.build.each(fields.iter().map(|field| field.0)), fields.into_iter().map(|field| field.1).collect()))
     }
 
-    fn emit_type(&mut self, generics: &[Name<'a>], meaning: Meaning<'a>, definition: Definition<'a>, start: Span) {
-        self.define(meaning);
-        let kind = self.build.data(self.own_name(), generics, definition, Nature::Data);
-        self.emit(kind, self.since(start));
-    }
-
     pub(super) fn structure(&mut self, start: Span) -> Parsed<()> {
         let (generics, (parts, fields)) = (self.head_of_type()?, self.field_declarations()?);
-        self.emit_type(&generics, Meaning::Record(parts), Definition::Record(self.build.all(&fields)), start);
+        self.emit_type(
+            &generics,
+            Meaning::Record(parts),
+            Definition::Record(self.build.all(&fields)),
+            Nature::Data,
+            self.since(start),
+        );
         Ok(())
     }
 
@@ -90,14 +90,26 @@ impl<'a> Reader<'a, Nano<'a>> {
         })?)
         .into_iter()
         .unzip();
-        self.emit_type(&generics, Meaning::Enum(build.all(&cases)), Definition::Enum(build.all(&variants)), start);
+        self.emit_type(
+            &generics,
+            Meaning::Enum(build.all(&cases)),
+            Definition::Enum(build.all(&variants)),
+            Nature::Data,
+            self.since(start),
+        );
         Ok(())
     }
 
     /// An enum mixes freely with `int`, so it is one, and each of its variants is a constant.
     pub(super) fn enumeration(&mut self, start: Span) -> Parsed<()> {
         self.word()?;
-        self.emit_type(&[], Meaning::Alias(Ty::INT), Definition::Alias(self.build.ty("Int", &[], start)), start);
+        self.emit_type(
+            &[],
+            Meaning::Alias(Ty::INT),
+            Definition::Alias(self.build.ty("Int", &[], start)),
+            Nature::Data,
+            self.since(start),
+        );
         self.skip()
     }
 
@@ -254,14 +266,14 @@ impl<'a> Reader<'a, Nano<'a>> {
         let copies: Vec<_> =
             globals.map(|(name, _)| build.binding(true, name, None, build.name(name.text, name.span))).collect();
         let check = build.check(CheckKind::Shadow, subject, Some(build.as_body(build.preceded(&copies, body))));
-        self.emit(ItemKind::Check(build.one(check)), end.unwrap_or(start));
+        self.emit_check(check, end.unwrap_or(start));
         Ok(())
     }
 
     /// `fn(x: int) -> int { ... }`.
     pub(super) fn closure(&mut self) -> Parsed<Value<'a>> {
         let (start, outer) = (self.bump().span, self.locals.len());
-        let first_read = self.state.sharing.reads.len();
+        let (first_read, global_uses) = (self.state.sharing.reads.len(), self.state.sharing.global_uses);
         let ((mut types, parameters, result), body) = self.scoped(|reader| {
             let signature = reader.signature()?;
             let body = reader.body(signature.2)?;
@@ -270,6 +282,10 @@ impl<'a> Reader<'a, Nano<'a>> {
                 None => Ok((signature, body)),
             }
         })?;
+        // It would keep the value that the global has now.
+        if self.state.sharing.global_uses > global_uses {
+            return Err(unsupported(start, "a closure that uses a `mut` global"));
+        }
         types.push(result);
         let parameters: Vec<_> = parameters.iter().map(|parameter| (parameter.name, Some(parameter.ty))).collect();
         let expr = self.build.closure(&parameters, Some(self.written(result, start)), body, self.since(start));

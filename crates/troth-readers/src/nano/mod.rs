@@ -11,7 +11,7 @@ use troth_sema::Loader;
 use troth_syntax::FileId;
 use troth_syntax::tree::Name;
 
-use crate::kit::{Format, Kind, Lexicon, Parsed, Quote, Quoted, Reader, SymbolId, Ty, Value, unsupported};
+use crate::kit::{Format, Kind, Lexicon, Parsed, Quote, Quoted, Reader, SymbolId, Ty, Value, refused};
 use sharing::{Effects, Sharing};
 
 const LEXICON: Lexicon = Lexicon {
@@ -50,11 +50,7 @@ impl<'a> Format<'a> for Nano<'a> {
     const PRELUDE: &'static str = include_str!("prelude.troth");
 
     fn outline(reader: &mut Reader<'a, Self>, loader: &mut Loader<'a, '_>) -> Parsed<()> {
-        reader.lex_file(&LEXICON)?;
-        while !reader.is_at_end() {
-            reader.outline_item(loader)?;
-        }
-        Ok(())
+        reader.outline_items(&LEXICON, |reader| reader.outline_item(loader))
     }
 
     fn item(reader: &mut Reader<'a, Self>) -> Parsed<()> {
@@ -89,8 +85,7 @@ impl<'a> Reader<'a, Nano<'a>> {
         let (start, mut outside) = (self.at, None);
         while self.token().is_any(&MODIFIERS) || self.token().is_any(&OUTSIDE) {
             let word = self.bump();
-            outside =
-                outside.or(word.is_any(&OUTSIDE).then(|| unsupported(word.span, format_args!("`{}`", word.text))));
+            outside = outside.or(word.is_any(&OUTSIDE).then(|| refused(word.name())));
         }
         if outside.is_none() && !self.starts_item() {
             return Err(self.expected("an item, such as `fn`, `struct` or `shadow`"));
@@ -137,13 +132,10 @@ impl<'a> Reader<'a, Nano<'a>> {
         let libraries: &[&str] = if file.starts_with("std/") { &["", "stdlib", "modules"] } else { &["", "modules"] };
         let places = folders.iter().flat_map(|folder| libraries.iter().map(|library| folder.join(library).join(&file)));
         let names = names.into_iter().map(|(name, alias)| (name, alias.unwrap_or(name).text));
-        match self.open(loader, places, path) {
-            Ok(module) => {
-                names.for_each(|(name, alias)| self.import(module, name, alias));
-                self.state.namespaces.extend(namespace.map(|name| ((name.span.file, name.text), module)));
-                self.import_all(module);
-            }
-            Err(error) => self.declare_missing(names.map(|(_, alias)| alias), &error),
+        let opened = self.open(loader, places, path);
+        if let Some(module) = self.import_names(opened, names) {
+            self.state.namespaces.extend(namespace.map(|name| ((name.span.file, name.text), module)));
+            self.import_all(module);
         }
         Ok(())
     }

@@ -36,6 +36,8 @@ pub(super) struct Sharing<'a> {
     pub parameters: usize,
     /// Each variable that holds storage and has been read, with what it shared.
     pub reads: Vec<(usize, u128)>,
+    /// How often a global that can change has been used, directly or by a call.
+    pub global_uses: u32,
     /// What had been missed at each `break` and `continue`.
     jumps: Vec<Missed>,
     changes: Vec<Change<'a>>,
@@ -163,7 +165,10 @@ impl<'a> Reader<'a, Nano<'a>> {
                 }
                 return Ok(Value { shares: effects.returns & GLOBAL, ..value });
             }
-            Meaning::Variable(_) => self.learn(|effects| _ = effects.globals.insert(id)),
+            Meaning::Variable(_) => {
+                self.state.sharing.global_uses += 1;
+                self.learn(|effects| _ = effects.globals.insert(id));
+            }
             _ => {}
         }
         Ok(self.sharing(value, GLOBAL))
@@ -325,6 +330,7 @@ impl<'a> Reader<'a, Nano<'a>> {
             });
         };
         if !effects.globals.is_empty() {
+            self.state.sharing.global_uses += 1;
             self.learn(|own| {
                 own.globals.extend(&effects.globals);
                 own.changes_global_storage |= effects.changes_global_storage;
@@ -358,7 +364,7 @@ impl<'a> Reader<'a, Nano<'a>> {
 
     /// Code that may not run, so that a `set` in it does not make up for a change that was missed before.
     pub(super) fn perhaps<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        let (before, read) = (self.missed(), self.scoped(read)?);
+        let (before, read) = (self.missed(), read(self)?);
         self.miss_too(before);
         Ok(read)
     }

@@ -1,9 +1,10 @@
 //! `think`, `infer`, `reason` and `|>`.
 
+use troth_syntax::Diagnostic;
 use troth_syntax::tree::{self, Expr, ExprKind, Name};
 
 use super::Think;
-use crate::kit::{Kind, Labelled, Parsed, Reader, Ty, Value, unsupported};
+use crate::kit::{Kind, Labelled, Parsed, Reader, Ty, Value, unsupported, with_help};
 
 /// The prompt of an `infer` that has no hint.
 pub const INFER: &str = "Work out what the input is, in the form that the schema asks for.";
@@ -14,6 +15,20 @@ fn path(expr: &Expr) -> Option<String> {
         ExprKind::Name(name) => Some(name.into()),
         ExprKind::Field(owner, field) => Some(format!("{}.{}", path(owner)?, field.text)),
         _ => None,
+    }
+}
+
+/// Only a whole key of `with context` can be taken out, so anything else that names what is sent would send it.
+fn require_withheld(withheld: &Expr, sent: &[Expr]) -> Parsed<()> {
+    let error = |message: String| {
+        let error = Diagnostic::error("unknown-name", withheld.span, message);
+        with_help(error, "`without context` takes out only a name that `with context` lists")
+    };
+    let key = path(withheld).ok_or_else(|| error("this is no name, so nothing is withheld".into()))?;
+    let holds = |whole: &str, part: &str| format!("{part}.").starts_with(&format!("{whole}."));
+    match sent.iter().filter_map(path).find(|other| holds(other, &key) || holds(&key, other)) {
+        Some(other) => Err(error(format!("`{key}` is not withheld, since `{other}` is still sent"))),
+        None => Ok(()),
     }
 }
 
@@ -30,14 +45,15 @@ impl<'a> Reader<'a, Think<'a>> {
                 return Err(unsupported(self.span(), "`|>` into anything but `think`, `infer` or `reason`"));
             }
             let (binding, previous) = self.held("previous_result", value);
-            let asked = self.question(Some(previous))?;
+            let asked = self.question(Some((value, previous)))?;
             value =
                 Value::new(Expr { span: self.since(start), ..self.build.preceded(&[binding], asked.expr) }, asked.ty);
         }
         Ok(value)
     }
 
-    pub(super) fn question(&mut self, piped: Option<Value<'a>>) -> Parsed<Value<'a>> {
+    /// `piped` is what comes before any `|>`, and the variable that holds it.
+    pub(super) fn question(&mut self, piped: Option<(Value<'a>, Value<'a>)>) -> Parsed<Value<'a>> {
         let (build, keyword, ty) = (self.build, self.bump(), self.type_argument()?);
         let ty = if std::mem::take(&mut self.state.is_uncertain) { self.confident(ty) } else { ty };
         let answer = self.written(ty, self.since(keyword.span));
@@ -55,6 +71,10 @@ impl<'a> Reader<'a, Think<'a>> {
         let mut context = self.context("with")?;
         let withheld = self.context("without")?;
         context.retain(|(name, _)| withheld.iter().all(|(other, _)| other.text != name.text));
+        let (source, piped) = piped.unzip();
+        let sent: Vec<_> =
+            context.iter().map(|(_, value)| *value).chain(input).chain(source).map(|it| it.expr).collect();
+        withheld.iter().try_for_each(|(_, value)| require_withheld(&value.expr, &sent))?;
         let context =
             input.map(|input| self.named(input)).into_iter().chain(context).chain(piped.map(|piped| self.named(piped)));
         let context = build.each(context.map(|(name, value)| (name, value.expr)));

@@ -80,7 +80,9 @@ impl<'a> Reader<'a, Think<'a>> {
 
     fn guard(&mut self, answer: Value<'a>) -> Parsed<Value<'a>> {
         let (name, _) = (self.word()?, self.expect(":")?);
+        let is_field = self.fields(answer.ty).is_some_and(|fields| fields.iter().any(|field| field.0 == name.text));
         let subject = match name.text {
+            "length" if is_field => self.field(answer, name, name.span),
             "passes" => {
                 let (function, span) =
                     (self.word().and_then(|function| self.resolve(function))?, self.since(name.span));
@@ -94,7 +96,7 @@ impl<'a> Reader<'a, Think<'a>> {
                 self.library("len", &[text], name.span)
             }
             _ if [Ty::INT, Ty::FLOAT].contains(&answer.ty) => answer,
-            _ if self.field_type(answer.ty, name.text) != Ty::UNKNOWN => self.field(answer, name, name.span),
+            _ if is_field => self.field(answer, name, name.span),
             _ => {
                 let error =
                     Diagnostic::error("unknown-name", name.span, format!("there is no guard or field `{}`", name.text));

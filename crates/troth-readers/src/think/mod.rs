@@ -11,7 +11,7 @@ use troth_syntax::Span;
 use troth_syntax::tree::*;
 
 use crate::kit::{
-    Format, Kind, Lexicon, Line, Meaning, Parsed, Part, Quote, Quoted, Reader, Script, SymbolId, Ty, Value, unsupported,
+    Format, Kind, Lexicon, Line, Meaning, Parsed, Part, Quote, Quoted, Reader, Script, SymbolId, Ty, Value, refused,
 };
 pub use snapshots::replies;
 
@@ -34,19 +34,7 @@ impl<'a> Format<'a> for Think<'a> {
     const PRELUDE: &'static str = include_str!("prelude.troth");
 
     fn outline(reader: &mut Reader<'a, Self>, loader: &mut Loader<'a, '_>) -> Parsed<()> {
-        reader.lex_file(&LEXICON)?;
-        while !reader.is_at_end() {
-            let (start, keyword, name) = (reader.at, reader.token(), reader.ahead(1).name());
-            if keyword.is("import") && reader.is_at_item() {
-                reader.import_item(loader)?;
-            } else if !reader.skip_item()? {
-                reader.skip()?;
-            } else if keyword.is("tool") {
-                reader.declare_broken(name.text, unsupported(keyword.span, "`tool`"));
-            } else if !keyword.is("test") {
-                reader.declare(name, true, Some(start));
-            }
-        }
+        reader.outline_items(&LEXICON, |reader| reader.outline_item(loader))?;
         // All that is left is one symbol, since the tests see the variables of the statements among them.
         reader.declare(Name { text: "", span: reader.span() }, false, Some(0));
         Ok(())
@@ -66,6 +54,7 @@ impl<'a> Format<'a> for Think<'a> {
 
 impl<'a> Script<'a> for Think<'a> {
     const COMPARES_IDENTITY: bool = true;
+    const STATEMENTS: &'static [&'static str] = &["let", "assert", "print", "if", "return", "test"];
 
     fn line(reader: &mut Reader<'a, Self>) -> Parsed<Line<'a>> {
         reader.statement()
@@ -77,9 +66,7 @@ impl<'a> Script<'a> for Think<'a> {
 
     fn operand(reader: &mut Reader<'a, Self>) -> Parsed<Option<Value<'a>>> {
         match reader.token() {
-            token if token.is_any(&["agent", "batch", "map_think", "reduce_think"]) => {
-                Err(unsupported(token.span, format_args!("`{}`", token.text)))
-            }
+            token if token.is_any(&["agent", "batch", "map_think", "reduce_think"]) => Err(refused(token.name())),
             token if token.is("match") => reader.choice().map(Some),
             token if token.is("{") => reader.object().map(Some),
             _ => reader.is_at_question().then(|| reader.question(None)).transpose(),
@@ -97,6 +84,20 @@ impl<'a> Script<'a> for Think<'a> {
 }
 
 impl<'a> Reader<'a, Think<'a>> {
+    fn outline_item(&mut self, loader: &mut Loader<'a, '_>) -> Parsed<()> {
+        let (start, keyword, name) = (self.at, self.token(), self.ahead(1).name());
+        if keyword.is("import") && self.is_at_item() {
+            self.import_item(loader)?;
+        } else if !self.skip_item()? {
+            self.skip()?;
+        } else if keyword.is("tool") {
+            self.declare_broken(name.text, refused(keyword.name()));
+        } else if !keyword.is("test") {
+            self.declare(name, true, Some(start));
+        }
+        Ok(())
+    }
+
     fn is_at_item(&self) -> bool {
         self.token().is_any(&["import", "type", "fn", "tool", "test"]) && (self.at == 0 || !self.previous().is("."))
     }
@@ -124,10 +125,8 @@ impl<'a> Reader<'a, Think<'a>> {
         let path = self.take(Kind::Text, "a path in quotes")?;
         let file = format!("{}.tl", path.text.strip_suffix(".tl").unwrap_or(path.text));
         let place = self.folders(loader).first().map(|folder| folder.join(file));
-        match self.open(loader, place, path) {
-            Ok(module) => names.into_iter().for_each(|name| self.import(module, name, name.text)),
-            Err(error) => self.declare_missing(names.iter().map(|name| name.text), &error),
-        }
+        let opened = self.open(loader, place, path);
+        self.import_names(opened, names.into_iter().map(|name| (name, name.text)));
         Ok(())
     }
 
@@ -207,7 +206,7 @@ impl<'a> Reader<'a, Think<'a>> {
         let using = preamble.map(|preamble| Clause::Using(Name { span: name.span, ..preamble }));
         let (clauses, body) = (build.each(using.into_iter().chain(before).chain(after)), self.block()?);
         let check = Check { clauses, ..build.check(CheckKind::Test, name, Some(build.as_body(self.voided(body)))) };
-        self.emit(ItemKind::Check(build.one(check)), self.since(start));
+        self.emit_check(check, self.since(start));
         Ok(())
     }
 
@@ -224,22 +223,22 @@ impl<'a> Reader<'a, Think<'a>> {
         let (span, parts) =
             (self.since(start), self.build.each(given.iter().map(|(name, value)| (name.text, value.ty))));
         let is_like = |&id: &SymbolId| matches!(self.meaning(id), Meaning::Record(own) if own.len() == parts.len() && own.iter().all(|it| parts.contains(it)));
-        let id = self.visible().into_iter().find(is_like).unwrap_or_else(|| self.object_type(parts, span));
+        let known = self.visible_types().find(is_like);
+        let id = known.unwrap_or_else(|| self.object_type(parts, span));
         Ok(self.record(id, None, &given, span))
     }
 
     fn object_type(&mut self, parts: &'a [Part<'a>], span: Span) -> SymbolId {
         let (build, id) = (self.build, SymbolId(self.symbols.len()));
         let name = Name { text: self.unused("Object"), span };
-        self.declare(name, true, None).meaning = Meaning::Record(parts);
+        self.declare(name, true, None);
         let user = std::mem::replace(&mut self.current, id);
         let fields = build.each(parts.iter().map(|&(text, ty)| Field {
             name: Name { text, span },
             ty: self.written(ty, span),
             doc: None,
         }));
-        let kind = build.data(self.own_name(), &[], Definition::Record(fields), Nature::Data);
-        self.emit(kind, span);
+        self.emit_type(&[], Meaning::Record(parts), Definition::Record(fields), Nature::Data, span);
         self.current = user;
         id
     }

@@ -16,7 +16,11 @@ impl<'a> Reader<'a, Think<'a>> {
             "if" => self.nested(Self::conditional)?,
             "try" | "catch" => return Err(unsupported(start, "`try` with `catch`")),
             // A function that ends by printing something gives it.
-            "print" => self.after("print", Self::pipeline)?.unwrap_or(self.unit(start)),
+            "print" => {
+                let (_, shown) = (self.bump(), self.pipeline()?);
+                self.printed.insert(shown.span());
+                shown
+            }
             "assert" if self.ahead(1).is(".") => {
                 self.at += 2;
                 self.expect("semantic")?;

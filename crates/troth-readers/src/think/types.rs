@@ -76,9 +76,9 @@ impl<'a> Reader<'a, Think<'a>> {
         self.word()?;
         self.expect("{")?;
         let (parts, fields): (Vec<_>, Vec<_>) = self.until("}", Self::field_declaration)?.into_iter().unzip();
-        self.define(Meaning::Record(self.build.all(&parts)));
-        let kind = self.build.data(self.own_name(), &[], Definition::Record(self.build.all(&fields)), Nature::Data);
-        self.emit(kind, self.since(start));
+        let (meaning, definition) =
+            (Meaning::Record(self.build.all(&parts)), Definition::Record(self.build.all(&fields)));
+        self.emit_type(&[], meaning, definition, Nature::Data, self.since(start));
         Ok(())
     }
 
@@ -130,10 +130,11 @@ impl<'a> Reader<'a, Think<'a>> {
                 )
             }
             _ => {
-                let mut warning =
-                    Diagnostic::warning("unknown-name", name.span, format!("`@{}` has no effect", name.text));
-                warning.suggest(name.text, ANNOTATIONS);
-                self.report(warning);
+                if let Some(near) = troth_syntax::closest(name.text, ANNOTATIONS) {
+                    let error = Diagnostic::error("unknown-name", name.span, format!("there is no `@{}`", name.text));
+                    return Err(with_help(error, format!("did you mean `@{near}`?")));
+                }
+                self.report(Diagnostic::warning("unknown-name", name.span, format!("`@{}` has no effect", name.text)));
                 return Ok(None);
             }
         }))

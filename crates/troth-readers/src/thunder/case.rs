@@ -127,6 +127,22 @@ impl<'a> Reader<'a, Thunder<'a>> {
         if all.len() == count { Err(node.incomplete("a value")) } else { Ok(()) }
     }
 
+    /// `!=` something that is never given would always pass.
+    pub(super) fn require_possible(
+        &mut self,
+        expectation: &Expectation,
+        subject: &str,
+        results: impl Iterator<Item = &'a str> + Clone,
+    ) {
+        let Name { text, span } = expectation.value;
+        if expectation.operator == Operator::NotEqual && results.clone().all(|result| result != text) {
+            let message = format!("`{subject}` never returns `{text}`, so this cannot fail");
+            let mut error = Diagnostic::error("unknown-name", span, message);
+            error.suggest(text, results);
+            self.report(error);
+        }
+    }
+
     pub(super) fn assertions(
         &mut self,
         decision: &Decision<'a>,
@@ -144,15 +160,7 @@ impl<'a> Reader<'a, Thunder<'a>> {
                     build.call(self.reserve("matched_rule"), &[call], Span { end: span.start, ..expectation.span });
                 return Statement::Expr(expectation.about(build, matched, decision.rule_name(text)));
             }
-            if expectation.operator == Operator::NotEqual
-                && text != NULL
-                && decision.results().all(|result| result != text)
-            {
-                let message = format!("`{}` never returns `{text}`, so this cannot fail", decision.name.text);
-                let mut error = Diagnostic::error("unknown-name", span, message);
-                error.suggest(text, decision.results());
-                self.report(error);
-            }
+            self.require_possible(expectation, decision.name.text, decision.results().chain([NULL]));
             Statement::Expr(expectation.about(build, call, text))
         };
         all.iter().map(assertion).collect()
@@ -181,6 +189,6 @@ impl<'a> Reader<'a, Thunder<'a>> {
     pub(super) fn emit_case(&mut self, case: &Case<'a>, statements: &[Statement<'a>]) {
         let (build, span) = (self.build, case.node.span());
         let check = build.check(CheckKind::Test, case.name, Some(build.body(statements, span)));
-        self.emit(ItemKind::Check(build.one(check)), span);
+        self.emit_check(check, span);
     }
 }

@@ -21,9 +21,9 @@ pub fn link_name(text: &str) -> String {
     text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-/// Two claims are one if they differ only in case and punctuation. An operator is no punctuation.
+/// Two claims are one if they differ only in case and punctuation. An operator or a bracket is no punctuation.
 fn gist(text: &str) -> Vec<String> {
-    let is_gap = |letter: char| letter.is_whitespace() || ".,;:'\"()_".contains(letter);
+    let is_gap = |letter: char| letter.is_whitespace() || ".,;:'\"_".contains(letter);
     text.trim_end_matches('!').split(is_gap).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
 }
 
@@ -40,7 +40,7 @@ pub struct Claim<'a> {
     gist: Vec<String>,
     span: Span,
     clauses: Vec<Clause<'a>>,
-    /// The verifications that name nothing which runs.
+    /// The verifications that no test settles.
     unlinked: Vec<Span>,
 }
 
@@ -66,9 +66,15 @@ impl<'a> Reader<'a, Thunder<'a>> {
             for child in node.children() {
                 match child.keyword() {
                     "id" => claim.clauses.push(Clause::Id(child.alone()?.name()?)),
-                    "because" => claim.clauses.push(Clause::Because(self.prose(child, " "))),
+                    "because" => {
+                        self.search_note(child, |inner| inner.keyword() == "verify" || inner.is_meant_to_run());
+                        claim.clauses.push(Clause::Because(self.prose(child, " ")));
+                    }
                     "verify" => self.verification(child, links, claim),
-                    _ if is_list => self.keep(child),
+                    _ if is_list => {
+                        self.keep(child);
+                        self.misplaced(child, node);
+                    }
                     _ => return Err(child.unexpected(&["id", "because", "verify"])),
                 }
             }
@@ -97,7 +103,9 @@ impl<'a> Reader<'a, Thunder<'a>> {
         claim
             .clauses
             .extend(found.into_iter().flatten().map(|&text| Clause::Verify(Evidence::Test(Name { text, span }))));
-        claim.unlinked.extend((!is_linked).then_some(span));
+        // A test that passes is no formal proof, and no report of a tool.
+        let is_settled = is_linked && kind.is_none_or(|kind| kind.text == "assertion");
+        claim.unlinked.extend((!is_settled).then_some(span));
         if kind.is_some() || !is_linked {
             let text = self.build.text(format!("verify {}{described}", if kind.is_some() { "by " } else { "" }));
             claim.clauses.push(Clause::Because(Name { text, span }));
@@ -107,16 +115,16 @@ impl<'a> Reader<'a, Thunder<'a>> {
     pub(super) fn claim(&mut self, claim: &Claim<'a>) {
         let has_evidence = claim.clauses.iter().any(|clause| matches!(clause, Clause::Verify(_)));
         if let Some(&span) = claim.unlinked.first().filter(|_| has_evidence) {
-            let text = self.build.text(format!("{}, by each `verify` that names no test", claim.name.text));
+            let text = self.build.text(format!("{}, by each `verify` that no test settles", claim.name.text));
             self.gap(claim.kind, Name { text, span });
         }
         let check = Check { clauses: self.build.all(&claim.clauses), ..self.build.check(claim.kind, claim.name, None) };
-        self.emit(ItemKind::Check(self.build.one(check)), claim.span);
+        self.emit_check(check, claim.span);
     }
 
     /// A claim that nothing checks, so that what cannot run is a row and not only a warning.
     pub(super) fn gap(&mut self, kind: CheckKind, name: Name<'a>) {
-        self.emit(ItemKind::Check(self.build.one(self.build.check(kind, name, None))), name.span);
+        self.emit_check(self.build.check(kind, name, None), name.span);
     }
 
     fn prose(&self, node: Node<'a>, separator: &str) -> Name<'a> {
@@ -165,7 +173,7 @@ impl<'a> Reader<'a, Thunder<'a>> {
             steps.extend(child.entries().skip(skipped).map(|text| Step { kind, text, block: None, span: text.span }));
         }
         let check = self.build.check(CheckKind::Scenario, self.tidied(node.name()?), None);
-        self.emit(ItemKind::Check(self.build.one(Check { steps: self.build.all(&steps), ..check })), node.span());
+        self.emit_check(Check { steps: self.build.all(&steps), ..check }, node.span());
         Ok(())
     }
 
@@ -179,7 +187,7 @@ impl<'a> Reader<'a, Thunder<'a>> {
             }
         }
         let check = self.build.check(CheckKind::Evaluation, self.tidied(node.name()?), None);
-        self.emit(ItemKind::Check(self.build.one(Check { clauses: self.build.all(&clauses), ..check })), node.span());
+        self.emit_check(Check { clauses: self.build.all(&clauses), ..check }, node.span());
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use troth_syntax::{Diagnostic, Span};
 
 use super::Thunder;
 use super::inputs::{Inputs, Literal, Sort, signs_of_type};
-use super::lines::{Node, labelled};
+use super::lines::{Node, first_word, labelled};
 use crate::kit::{Build, Parsed, Reader, with_help};
 
 /// What a decision with no default gives when no rule matches.
@@ -36,7 +36,7 @@ impl<'a> Decision<'a> {
         self.rules.iter().find(|rule| rule.written == written).map_or(written, |rule| rule.name.text)
     }
 
-    pub fn results(&self) -> impl Iterator<Item = &'a str> {
+    pub fn results(&self) -> impl Iterator<Item = &'a str> + Clone {
         let default = self.default.map_or(NULL, |default| default.text);
         self.rules.iter().map(|rule| rule.result.text).chain([default])
     }
@@ -80,13 +80,21 @@ impl<'a> Reader<'a, Thunder<'a>> {
                 }),
                 "rule" => decision.rules.push(self.rule(child, &decision.rules)?),
                 "default" if !child.has_children() || !child.argument().text.is_empty() => {
-                    child.fill(&mut decision.default)?
+                    child.fill(&mut decision.default)?;
+                    if let (Name { text: "return", .. }, value) = first_word(child.argument())
+                        && !value.text.is_empty()
+                    {
+                        decision.default = Some(value);
+                    }
                 }
                 "default" => child.children().try_for_each(|line| match line.keyword() {
                     "return" => line.fill(&mut decision.default),
                     _ => Err(line.unexpected(&["return"])),
                 })?,
-                "explanation" | "owner" => self.keep(child),
+                "explanation" | "owner" => {
+                    self.keep(child);
+                    self.search_note(child, |inner| inner.keyword() == "default" || inner.is_meant_to_run());
+                }
                 _ => return Err(child.unexpected(&["inputs", "rule", "default", "explanation", "owner"])),
             }
         }
@@ -100,7 +108,7 @@ impl<'a> Reader<'a, Thunder<'a>> {
             match child.keyword() {
                 "when" => child.fill(&mut when)?,
                 "return" => child.fill(&mut result)?,
-                "priority" => self.keep(child),
+                "priority" => self.keep(child.alone()?),
                 _ => return Err(child.unexpected(&["when", "return", "priority"])),
             }
         }
@@ -136,7 +144,7 @@ impl<'a> Reader<'a, Thunder<'a>> {
         let (inputs, mut rules) = (&decision.inputs, Vec::with_capacity(terms.len() + 1));
         if decision.is_prose {
             decision.node.children().for_each(|child| self.keep(child));
-            self.emit(ItemKind::Check(build.one(build.check(CheckKind::Guarantee, decision.name, None))), span);
+            self.gap(CheckKind::Guarantee, decision.name);
         } else {
             for (rule, term) in decision.rules.iter().zip(&terms) {
                 let value = build.string(rule.result.text, rule.result.span);

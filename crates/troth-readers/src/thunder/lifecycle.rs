@@ -5,14 +5,24 @@ use troth_syntax::tree::*;
 
 use super::Thunder;
 use super::case::Case;
-use super::lines::Node;
+use super::lines::{Node, between_commas};
 use crate::kit::{Parsed, Reader};
 
 pub struct Lifecycle<'a> {
     /// In Troth.
     name: &'a str,
+    states: Vec<&'a str>,
     /// The names of its transitions and states.
     events: Vec<&'a str>,
+}
+
+fn require_state(Name { text, span }: Name, states: &[&str]) -> Parsed<()> {
+    if states.contains(&text) {
+        return Ok(());
+    }
+    let mut error = Diagnostic::error("unknown-variant", span, format!("there is no state `{text}`"));
+    error.suggest(text, states.iter().copied());
+    Err(error)
 }
 
 impl<'a> Reader<'a, Thunder<'a>> {
@@ -24,7 +34,10 @@ impl<'a> Reader<'a, Thunder<'a>> {
         for child in node.children() {
             match child.keyword() {
                 "state" => {}
-                "terminal" => self.keep(child),
+                "terminal" => {
+                    child.entries().flat_map(between_commas).try_for_each(|state| require_state(state, &states))?;
+                    self.keep(child);
+                }
                 "transition" => {
                     events.push(child.argument().text);
                     steps.push(Statement::Expr(self.transition(child, &states)?));
@@ -50,7 +63,7 @@ impl<'a> Reader<'a, Thunder<'a>> {
         let body = Some(Body::Block(build.body(&statements, node.span())));
         let function = Function { body, ..build.function(own, &[parameter], Some(result)) };
         self.emit(ItemKind::Function(build.one(function)), node.span());
-        Ok(Lifecycle { name: own.text, events })
+        Ok(Lifecycle { name: own.text, states, events })
     }
 
     /// A decision may have the same name.
@@ -64,16 +77,12 @@ impl<'a> Reader<'a, Thunder<'a>> {
             match child.keyword() {
                 "from" => child.fill(&mut from)?,
                 "to" => child.fill(&mut to)?,
-                "within" => self.keep(child),
+                "within" => self.keep(child.alone()?),
                 _ => return Err(child.unexpected(&["from", "to", "within"])),
             }
         }
         let (from, to) = from.zip(to).ok_or_else(|| node.incomplete("a `from` and a `to`"))?;
-        if let Some(Name { text, span }) = [from, to].into_iter().find(|state| !states.contains(&state.text)) {
-            let mut error = Diagnostic::error("unknown-variant", span, format!("there is no state `{text}`"));
-            error.suggest(text, states.iter().copied());
-            return Err(error);
-        }
+        [from, to].into_iter().try_for_each(|state| require_state(state, states))?;
         let text = |name: Name<'a>| build.string(name.text, name.span);
         let is_there = build.binary(Operator::Equal, build.name("state", from.span), text(from), from.span);
         let events = build.list(&[text(node.argument()), text(to)], span);
@@ -98,6 +107,9 @@ impl<'a> Reader<'a, Thunder<'a>> {
             };
             found.suggest(text, lifecycle.events.iter().copied());
             self.report(found);
+        }
+        for expectation in &case.expectations {
+            self.require_possible(expectation, case.subject.text, lifecycle.states.iter().copied());
         }
         let events = build.each(case.events.iter().map(|event| build.string(event.text, event.span)));
         let walk = build.call(lifecycle.name, &[build.list(events, span)], span);

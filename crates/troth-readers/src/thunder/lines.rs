@@ -7,6 +7,14 @@ use troth_syntax::{Diagnostic, Span};
 
 use crate::kit::Parsed;
 
+/// A line that starts with one of these ends a note, which would otherwise swallow a part of a check.
+const CODE: &str = "decision lifecycle test case property evaluation scenario guarantee guarantees never verify \
+    expect result matchedRule valid invalid events require rule default transition";
+
+pub fn is_among(words: &str, word: &str) -> bool {
+    words.split(' ').any(|known| known == word)
+}
+
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
     text: Name<'a>,
@@ -30,8 +38,8 @@ pub fn lines<'a>(file: Name<'a>) -> (Vec<Line<'a>>, Vec<Span>) {
             continue;
         }
         let depth = file.text[begin..text.span.start as usize].chars().count();
-        if text.text.starts_with('#') || note_depth.is_some_and(|note| depth > note) && !text.text.starts_with("case ")
-        {
+        let is_in_note = note_depth.is_some_and(|note| depth > note) && !is_among(CODE, first_word(text).0.text);
+        if text.text.starts_with('#') || is_in_note {
             comments.push(text.span);
             continue;
         }
@@ -120,9 +128,20 @@ pub fn nodes<'a>(mut lines: &'a [Line<'a>]) -> impl Iterator<Item = Node<'a>> {
 }
 
 impl<'a> Node<'a> {
-    /// Whether a line under it, at any depth, starts with this word.
-    pub fn holds(self, keyword: &str) -> bool {
-        self.0[1..].iter().any(|line| first_word(line.text).0.text == keyword)
+    /// Itself, and each under it at any depth.
+    pub fn descendants(self) -> impl Iterator<Item = Node<'a>> {
+        self.0.iter().enumerate().map(move |(at, line)| Node(&self.0[at..=at + line.size]))
+    }
+
+    /// Whether it looks like a claim or a part of a check, and not like prose that starts with such a word.
+    pub fn is_meant_to_run(self) -> bool {
+        match self.keyword() {
+            "guarantee" | "guarantees" | "never" | "expect" => true,
+            "valid" | "invalid" => self.argument().text.is_empty(),
+            word => {
+                self.has_children() && is_among("decision lifecycle test case property evaluation scenario rule", word)
+            }
+        }
     }
 
     pub fn line(self) -> Name<'a> {

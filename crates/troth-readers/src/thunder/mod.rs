@@ -2,6 +2,7 @@
 //!
 //! A file is lowered whole and in one go, since the types of a decision's inputs depend on its cases.
 
+mod bounds;
 mod case;
 mod claim;
 mod condition;
@@ -13,17 +14,16 @@ mod property;
 
 use rustc_hash::FxHashMap;
 use troth_sema::{Loader, slug};
-use troth_syntax::tree::Name;
+use troth_syntax::tree::{CheckKind, Item, ItemKind, Name};
 use troth_syntax::{Diagnostic, FileId, Span};
 
 use crate::kit::{Format, Lexicon, Parsed, Quote, Quoted, Reader};
-use troth_syntax::tree::CheckKind;
 
 use case::{Case, Expectation};
 use claim::{Links, link_name};
 use decision::Decision;
 use lifecycle::Lifecycle;
-use lines::{Line, Node, between_commas, lines, nodes};
+use lines::{Line, Node, between_commas, is_among, lines, nodes};
 use property::Property;
 
 /// Of a condition.
@@ -34,7 +34,10 @@ const LEXICON: Lexicon = Lexicon {
     has_signed_numbers: false,
 };
 
-const LOWERED: &str = "decision lifecycle test property scenario evaluation guarantee guarantees never goal target";
+const RUNNING: &str = "decision lifecycle test property scenario evaluation guarantee guarantees never";
+
+/// They are lowered, but all that is under them is text.
+const TEXTUAL: &str = "goal target";
 
 const DESCRIPTIVE: &str = "mission event service api why input output requires constraints verify use title for problem \
     owner note style errors examples invariant outcome metric result outcome_contract evidence scope unknown question \
@@ -43,10 +46,6 @@ const DESCRIPTIVE: &str = "mission event service api why input output requires c
     accessibility business design qa ux assumptions risks persona customer non_goal capability interface component \
     artifact release learning waiver requires_skills inferred maps_to needs_review source confidence owns consumes \
     publishes dependencies publishedBy consumedBy payload";
-
-fn is_among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|known| known == word)
-}
 
 #[derive(Default)]
 pub struct Thunder<'a> {
@@ -75,7 +74,7 @@ struct Draft<'a> {
 impl<'a> Format<'a> for Thunder<'a> {
     const PRELUDE: &'static str = include_str!("prelude.troth");
 
-    fn outline(reader: &mut Reader<'a, Self>, loader: &mut Loader<'a, '_>) -> Parsed<()> {
+    fn outline(reader: &mut Reader<'a, Self>, _: &mut Loader<'a, '_>) -> Parsed<()> {
         let (text, span) = reader.source();
         let (lines, comments) = lines(Name { text, span });
         let lines = reader.build.all(&lines);
@@ -85,10 +84,9 @@ impl<'a> Format<'a> for Thunder<'a> {
             match node.keyword() {
                 "decision" => _ = reader.declare(node.name()?, true, None),
                 "lifecycle" => _ = reader.declare(reader.lifecycle_name(node.name()?), false, None),
-                word if is_among(LOWERED, word) => {}
+                word if is_among(RUNNING, word) || is_among(TEXTUAL, word) => {}
                 _ => reader.keep(node),
             }
-            passed_over(node).into_iter().for_each(|warning| loader.report(warning));
         }
         reader.declare(Name { text: "", span }, false, Some(0)).always_runs = true;
         Ok(())
@@ -99,40 +97,60 @@ impl<'a> Format<'a> for Thunder<'a> {
             return Ok(());
         }
         let lines = reader.state.files[&reader.source().1.file];
+        nodes(lines).filter(|node| !is_among(RUNNING, node.keyword())).for_each(|node| reader.pass_over(node));
         let mut draft = Draft::default();
         reader.read_subjects(lines, &mut draft)?;
         reader.read_checks(lines, &mut draft)?;
         draft.decisions.iter_mut().try_for_each(|decision| reader.decision(decision))?;
         reader.lower_checks(&draft);
-        for node in nodes(lines).filter(|node| passed_over(*node).is_some() && node.holds("expect")) {
-            let text = reader.build.text(format!("the expectations under `{}` hold", node.line().text));
-            reader.gap(CheckKind::Guarantee, Name { text, ..node.line() });
-        }
         reader.lower_declarations(lines, &draft.links)?;
         reader.symbols[reader.current.0].items.sort_by_key(|item| item.span.start);
         Ok(())
     }
 }
 
-/// A warning for a block that is kept as a note, if it may have been meant to run.
-fn passed_over(node: Node) -> Option<Diagnostic> {
-    let (word, span) = (node.keyword(), node.line().span);
-    if is_among(DESCRIPTIVE, word) || is_among("goal target", word) {
-        let runs = |child: &Node| {
-            child.has_children() && is_among("decision lifecycle test case property evaluation", child.keyword())
-        };
-        let inner = node.children().find(runs)?;
-        let message = format!("this `{}` is indented under `{word}`, so it is only a note", inner.keyword());
-        return Some(Diagnostic::warning("unknown-block", inner.line().span, message));
-    }
-    (!is_among(LOWERED, word)).then_some(())?;
-    let mut warning =
-        Diagnostic::warning("unknown-block", span, format!("`{word:.40}` is no block, so it is only a note"));
-    warning.suggest(word, LOWERED.split(' ').chain(DESCRIPTIVE.split(' ')));
-    Some(warning)
-}
-
 impl<'a> Reader<'a, Thunder<'a>> {
+    /// Says if a block that does not run may have been meant to, or holds something that was.
+    fn pass_over(&mut self, node: Node<'a>) {
+        let word = node.keyword();
+        if is_among(DESCRIPTIVE, word) || is_among(TEXTUAL, word) {
+            return self.search_note(node, |inner| {
+                inner.is_meant_to_run() && (word, inner.keyword()) != ("examples", "expect")
+            });
+        }
+        let message = format!("`{word:.40}` is no block, so it is only a note");
+        let mut warning = Diagnostic::warning("unknown-block", node.line().span, message);
+        let near =
+            troth_syntax::closest(word, [RUNNING, TEXTUAL, DESCRIPTIVE].iter().flat_map(|words| words.split(' ')));
+        warning.suggest(word, near);
+        self.report(warning);
+        if near.is_some_and(|near| is_among(RUNNING, near)) || node.descendants().any(Node::is_meant_to_run) {
+            self.unread(node.line());
+        }
+    }
+
+    /// Gives a warning and a row for the first line under a note that `is_lost` there.
+    fn search_note(&mut self, note: Node<'a>, is_lost: impl Fn(Node<'a>) -> bool) {
+        if let Some(lost) = note.descendants().skip(1).find(|&inner| is_lost(inner)) {
+            self.misplaced(lost, note);
+        }
+    }
+
+    fn misplaced(&mut self, lost: Node<'a>, under: Node<'a>) {
+        let message = format!("this is indented under `{:.40}`, so it is only a note", under.line().text);
+        self.report(Diagnostic::warning("unknown-block", lost.line().span, message));
+        self.unread(lost.line());
+    }
+
+    /// A row for a line that is only a note, though it may have been meant to run.
+    fn unread(&mut self, line: Name<'a>) {
+        let text = self.build.text(format!("`{}`, which is only a note", line.text));
+        let is_same = |item: &Item| matches!(item.kind, ItemKind::Check(check) if check.name.text == text);
+        if !self.symbol(self.current).items.iter().any(is_same) {
+            self.gap(CheckKind::Guarantee, Name { text, ..line });
+        }
+    }
+
     fn read_subjects(&mut self, lines: &'a [Line<'a>], draft: &mut Draft<'a>) -> Parsed<()> {
         // Where both have one name, a test is of the decision.
         for node in nodes(lines).filter(|node| node.keyword() == "lifecycle") {

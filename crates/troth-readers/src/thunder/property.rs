@@ -4,15 +4,12 @@ use troth_syntax::Diagnostic;
 use troth_syntax::tree::*;
 
 use super::Thunder;
+use super::bounds::Bounds;
 use super::case::Expectation;
-use super::condition::Term;
 use super::decision::Decision;
 use super::inputs::{FRACTION, Inputs, Sort, signs_of_variable};
 use super::lines::{Node, around, first_word, labelled};
 use crate::kit::{Parsed, Reader};
-
-/// A number that has no bound on one side reaches this far.
-const REACH: i64 = 1000;
 
 /// Of a generated fraction. Products of these still fit a `Decimal`.
 const PLACES: i64 = 4;
@@ -29,55 +26,6 @@ pub struct Property<'a> {
     pub subject: Name<'a>,
     pub variables: Vec<Variable<'a>>,
     pub expectations: Vec<Expectation<'a>>,
-}
-
-/// What a condition says of a variable's lowest and highest values. `Some(None)` is a bound that is no plain number.
-#[derive(Default)]
-struct Bounds {
-    low: Option<Option<f64>>,
-    high: Option<Option<f64>>,
-}
-
-impl Bounds {
-    fn note(&mut self, term: &Term, variable: &str) {
-        let is_it = |term: &Term| matches!(term, Term::Name(name) if name.text == variable);
-        let (operator, other, is_left) = match *term {
-            Term::Binary(Operator::And, left, right, _) => {
-                return [left, right].iter().for_each(|it| self.note(it, variable));
-            }
-            Term::In(item, ..) if is_it(item) => (Operator::Equal, item, true),
-            Term::Binary(operator, left, right, _) if is_it(left) => (operator, right, true),
-            Term::Binary(operator, left, right, _) if is_it(right) => (operator, left, false),
-            _ => return,
-        };
-        match (operator, is_left) {
-            (Operator::Equal, _) => (self.low, self.high) = (Some(None), Some(None)),
-            (Operator::Greater | Operator::GreaterEqual, true) | (Operator::Less | Operator::LessEqual, false) => {
-                self.low = Some(number(other))
-            }
-            (Operator::Greater | Operator::GreaterEqual, false) | (Operator::Less | Operator::LessEqual, true) => {
-                self.high = Some(number(other))
-            }
-            _ => {}
-        }
-    }
-
-    /// Those that it leaves out.
-    fn missing(&self) -> impl Iterator<Item = (Operator, i64)> {
-        let low = self.high.flatten().filter(|&high| high <= 0.0).map_or(0, |high| (high as i64).saturating_sub(REACH));
-        let high =
-            self.low.flatten().filter(|&low| low >= REACH as f64).map_or(0, |low| low as i64).saturating_add(REACH);
-        let low = self.low.is_none().then_some((Operator::GreaterEqual, low));
-        low.into_iter().chain(self.high.is_none().then_some((Operator::LessEqual, high)))
-    }
-}
-
-fn number(term: &Term) -> Option<f64> {
-    match term {
-        Term::Literal(literal) => literal.text.parse().ok(),
-        Term::Negate(operand, _) => number(operand).map(|size| -size),
-        _ => None,
-    }
 }
 
 fn variable(node: Node) -> Parsed<Variable> {
@@ -136,28 +84,28 @@ impl<'a> Reader<'a, Thunder<'a>> {
             }
         };
         let check = build.check(CheckKind::Property, property.name, Some(build.body(&statements, span)));
-        self.emit(ItemKind::Check(build.one(Check { parameters: build.all(&parameters), ..check })), span);
+        self.emit_check(Check { parameters: build.all(&parameters), ..check }, span);
         Ok(())
     }
 
     /// The type of the variable that was last added to the scope.
     fn domain(&mut self, variable: &Variable<'a>, scope: &mut Inputs<'a>) -> Parsed<Type<'a>> {
         let (build, span, count) = (self.build, variable.name.span, scope.all.len());
-        let (mut bounds, mut conditions) = (Bounds::default(), Vec::new());
+        let (mut bounds, mut conditions) = (Bounds::of(variable.name.text), Vec::new());
         for &written in &variable.conditions {
             let term = self.condition(written)?;
             scope.find_reads(build, &term);
             if let Some(unknown) = scope.all.get(count) {
                 return Err(self.unknown(Name { text: unknown.written, ..unknown.name }));
             }
-            bounds.note(&term, variable.name.text);
+            bounds.note(&term);
             conditions.push(self.truth(&term, scope)?);
         }
         let (own, it) = (&scope.all[count - 1], build.name("it", span));
         let mut base = scope.ty(build, own);
         if own.sort() == Sort::Number {
             conditions.extend(
-                bounds.missing().map(|(operator, bound)| build.binary(operator, it, build.whole(bound, span), span)),
+                bounds.missing()?.map(|(operator, bound)| build.binary(operator, it, build.whole(bound, span), span)),
             );
             if own.signs & FRACTION == 0 {
                 base = build.ty("Int", &[], span);

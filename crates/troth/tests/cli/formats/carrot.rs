@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{edited, is_outside, is_refused, samples};
+use super::{edited, end_as, is_outside, is_refused, samples};
 use crate::support::Folder;
 
 const FILE: &str = "hire.carrot";
@@ -58,4 +58,15 @@ fn what_is_out_of_scope_is_refused() {
     }
     is_outside("a.carrot", "function F() { implements {\n  loop { }\n} }", "`loop`", 2);
     is_outside("a.carrot", "\nfunction F() -> Stream<Int> { }", "`Stream`", 2);
+}
+
+#[test]
+fn nothing_hides_behind_something_else() {
+    let fee = "domain D { function Fee() -> Int { implements { return 1 } } }";
+    let texts = [
+        ("domain D { test \"t\" { asserts Fee() == 1 } }", "repeated-name"),
+        ("test \"t\" { asserts true\n 1 > 2 }", "unused-value"),
+        ("model M { a: Int { primary }\n b: Int { primary } }", "not-supported"),
+    ];
+    end_as("c.carrot", &[("a.carrot", fee), ("b.carrot", fee)], &texts);
 }

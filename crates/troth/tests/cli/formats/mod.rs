@@ -35,6 +35,23 @@ fn is_outside(file: &str, text: &str, construct: &str, line: u32) {
     is_refused(run, json!({"code": "not-supported", "message": format!("~{construct}"), "line": line}));
 }
 
+/// Each text, as this file, must end as it says: with that error's code, or with a row of that status.
+#[track_caller]
+fn end_as(file: &str, beside: &[(&str, &str)], texts: &[(impl AsRef<str>, &str)]) {
+    let folder = Folder::with(beside);
+    for (text, end) in texts {
+        folder.write(file, text.as_ref());
+        let run = folder.troth(&format!("test {file} --strict"));
+        let (exit, ends): (_, Vec<_>) = match *end {
+            "PASS" | "FAIL" | "UNVERIFIED" => {
+                (i32::from(*end != "PASS"), run.rows().iter().map(|row| &row["status"]).collect())
+            }
+            _ => (2, run.report["diagnostics"].as_array().into_iter().flatten().map(|it| &it["code"]).collect()),
+        };
+        assert!(run.exit == exit && ends.contains(&&json!(end)), "no {end} in {}\n{:#}", text.as_ref(), run.report);
+    }
+}
+
 fn verdicts(run: &Run) -> Vec<String> {
     run.rows().iter().map(|row| format!("{} {} {}", row["kind"], row["name"], row["status"])).collect()
 }
@@ -111,7 +128,7 @@ fn deep_nesting_is_an_error() {
         ("a.carrot", format!("test \"t\" {{ asserts {deep} }}")),
     ];
     for (file, text) in files {
-        is_refused(Folder::with(&[(file, &text)]).troth("check"), json!({"code": "too-deep"}));
+        is_refused(Folder::with(&[(file, &text)]).troth("check"), json!({"code": "too-deep", "message": "~2000"}));
     }
 }
 

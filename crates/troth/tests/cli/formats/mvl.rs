@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{edited, is_outside, is_refused, samples};
+use super::{edited, end_as, is_outside, is_refused, samples};
 use crate::support::Folder;
 
 const FILE: &str = "shelf.mvl";
@@ -51,4 +51,46 @@ fn what_is_out_of_scope_is_refused() {
     is_outside("a.mvl", "\nactor Till { count: Int }", "`actor`", 2);
     is_outside("a.mvl", "\nextern \"rust\" { fn now() -> Int; }", "`extern`", 2);
     is_outside("a.mvl", "\nuse std.io.{read_file}", "`std.io`", 2);
+}
+
+#[test]
+fn nothing_in_a_test_is_dropped() {
+    let items =
+        "const T: List[Int] = [1, 2];\ntype Pos = Int where self > 0\nfn zero(n: Int) -> Unit { assert_eq(n, 0) }";
+    let sum = "Unit { let n: ref Int = 0; for i in range(0, 3) invariant";
+    let tests = [
+        ("Unit { assert(true); 2 < 1 }", "unused-value"),
+        ("Unit { let ok: Bool = false; assert(true); ok }", "unused-value"),
+        ("Unit { zero(0); zero\n(5); }", "unused-value"),
+        ("Unit { assert_eq(T[0], T[1]) }", "not-supported"),
+        ("Unit { let xs: List[Int] = [1]; let ys: List[Int] = xs[0]; assert_eq(xs, ys) }", "not-supported"),
+        (&format!("{sum} n <= 2 {{ n = n + 1; }} assert(true) }}"), "FAIL"),
+        (&format!("{sum} n == i {{ n = n + 1; }} assert(true) }}"), "PASS"),
+        ("Unit { let f = |x: Int| -> Pos { x }; assert_eq(f(1), 1) }", "PASS"),
+        ("Unit { let f = |x: Int| -> Pos { return x }; assert_eq(f(-1), -1) }", "FAIL"),
+        ("Option[Int] { assert(true); None }", "FAIL"),
+        ("Result[Bool, String] { Ok(false) }", "FAIL"),
+        ("Int { assert(true); 1 }", "not-supported"),
+        ("Unit { assert(true) }\neffect Log > Clock\ntset fn bad() -> Unit { assert(false) }", "unexpected-token"),
+    ];
+    end_as("a.mvl", &[], &tests.map(|(rest, end)| (format!("{items}\ntest fn t() -> {rest}"), end)));
+}
+
+#[test]
+fn a_name_means_the_one_function_that_the_user_wrote() {
+    let beside = [
+        (
+            "text.mvl",
+            "pub fn pad_right(s: String, n: Int, fill: String) -> String { s }\nfn from_int(n: Int) -> Int { 0 }",
+        ),
+        ("a.mvl", "pub fn fee() -> Int { 1 }"),
+        ("b.mvl", "pub fn fee() -> Int { 2 }"),
+    ];
+    let tests = [
+        ("test fn t() -> Bool { pad_right(\"a\", 2, \".\") == \"a.\" }", "FAIL"),
+        ("test fn t() -> Bool { from_int(1).to_int() == 1 }", "private-item"),
+        ("use a.{fee}\nuse b.{fee}\ntest fn t() -> Bool { fee() == 1 }", "repeated-name"),
+        ("use a.{fee}\nuse b\ntest fn t() -> Bool { fee() == 1 }", "PASS"),
+    ];
+    end_as("text_test.mvl", &beside, &tests);
 }

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{edited, is_outside, samples};
+use super::{edited, end_as, is_outside, samples};
 use crate::support::Folder;
 
 const FILE: &str = "shapes.nano";
@@ -74,4 +74,25 @@ fn a_number_too_large_to_read_is_not_zero() {
             format!("fn f() -> int {{ return (string_to_int \"{digits}\") }}\nshadow f {{ assert (<= (f) 12) }}");
         Folder::with(&[("a.nano", &text)]).troth("test").has(json!({"kind": "shadow", "status": status}));
     }
+}
+
+#[test]
+fn a_shadow_runs_what_is_written() {
+    let library = "fn is_space(c: int) -> bool { return false }\nfn max(a: int, b: int) -> int { return 0 }
+        extern fn abs(n: int) -> int";
+    let items = "import \"lib.nano\"\nlet mut g: int = 0\nfn f() -> int { return g }";
+    let bodies = [
+        ("assert (is_space 32)", "FAIL"),
+        ("assert (== (max 1 2) 2)", "FAIL"),
+        ("assert (== (abs -1) 1)", "PASS"),
+        ("assert true (> (f) 5)", "unused-value"),
+        ("let read = fn() -> int { return g } set g 5 assert (== (read) 0)", "not-supported"),
+        ("let read = fn() -> int { return (f) } set g 5 assert (== (read) 0)", "not-supported"),
+        ("assert (== 'ab' 97)", "invalid-literal"),
+    ];
+    end_as(
+        "a.nano",
+        &[("lib.nano", library)],
+        &bodies.map(|(body, end)| (format!("{items}\nshadow f {{ {body} }}"), end)),
+    );
 }

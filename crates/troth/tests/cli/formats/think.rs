@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{edited, is_outside, is_refused, samples};
+use super::{edited, end_as, is_outside, is_refused, samples};
 use crate::support::Folder;
 
 const FILE: &str = "desk.test.tl";
@@ -33,7 +33,7 @@ fn a_folder_gives_only_its_test_files() {
         Folder::with(&[("a.test.tl", "test \"t\" { assert 1 < 2 }"), ("program.tl", "try { } catch E (e) { }")]);
     folder.troth("test").exits(0);
     folder.write("b.tl", "mission Both\nnever ThunderLang is taken for ThinkLang\n");
-    folder.troth("test b.tl").exits(0).has(json!({"kind": "never"}));
+    folder.troth("test").exits(0).has(json!({"kind": "never"}));
 }
 
 #[test]
@@ -49,4 +49,25 @@ fn what_is_out_of_scope_is_refused() {
     outside.iter().for_each(|(code, construct)| is_outside("a.tl", &format!("let n = 1\n{code}"), construct, 2));
     is_refused(edited(FILE, "without context: pin", "without context: pn"), json!({"code": "unknown-name"}));
     is_refused(edited(FILE, "assert n > 0 &&", "assert n > 0 nad"), json!({"code": "unexpected-token"}));
+}
+
+#[test]
+fn what_would_have_no_effect_is_refused() {
+    let items = "type U { ssn: string\n length: int }\nfn f(b: bool) { if b { 1 } else { 2 } }\nlet u: U = { ssn: \"1\", length: 1 }";
+    let ask = "let a = think<U>(\"x\")";
+    let bodies = [
+        ("assert true\n 1 > 2", "unused-value"),
+        ("assert true\n print 1 > 2\n if true { print 1 == 2 }", "PASS"),
+        ("assert f(true) == f(false)", "type-mismatch"),
+        (&format!("{ask} with context: u without context: u.ssn"), "unknown-name"),
+        (&format!("{ask} with context: u.ssn without context: u"), "unknown-name"),
+        (&format!("{ask} with context: \"a\".trim() without context: \"b\".trim()"), "unknown-name"),
+        ("let a = u |> think<U>(\"x\") without context: u", "unknown-name"),
+        (&format!("{ask} guard {{ length: 1..100 }}\n assert a.length > 0"), "FAIL"),
+        (&format!("{ask} guard {{ length: 900..900 }}\n assert a.length > 0"), "PASS"),
+        ("assert true }\ntype R { @rnage(\"1..9\") n: int", "unknown-name"),
+    ];
+    let replies = r#"{"version": 1, "entries": [{"response": {"value": {"ssn": "1", "length": 900}}}]}"#;
+    let texts = bodies.map(|(body, end)| (format!("{items}\ntest \"t\" replay(\"r.json\") {{ {body} }}"), end));
+    end_as("a.test.tl", &[("r.json", replies)], &texts);
 }

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{edited, is_refused, samples};
+use super::{edited, end_as, is_refused, samples};
 use crate::support::{Folder, Run};
 
 const FILE: &str = "parcels.thunder";
@@ -134,4 +134,45 @@ fn a_change_to_a_producer_selects_its_consumers() {
         .has(json!({"name": "billing holds"}))
         .has(json!({"name": "mail holds", "selected_because": "~event Billed"}))
         .lacks(json!({"name": "other holds"}));
+}
+
+const GATE: &str = "decision D\n  inputs\n    age\n  rule minor\n    when age < 18\n    return No\n  default return Yes
+test D\n  case kid\n    given age 5\n    expect No\n";
+
+#[test]
+fn what_is_kept_as_a_note_hides_no_claim_or_case() {
+    let walk = "lifecycle L\n  state A\n  state B\ntest L\n  case\n    expect\n      result != ";
+    let endings = [
+        ("why\n  test it\n  valid ages vary\nexamples\n  expect Yes\nnote pm:\n  when in doubt, ask", "PASS"),
+        ("  case adult\n    given age 20\n    expect Yes", "PASS"),
+        ("mission M\n  never leak the age", "UNVERIFIED"),
+        ("service S\n  notes\n    test D\n      case\n        expect Yes", "UNVERIFIED"),
+        ("note pm: and the rule\n    expect Yes", "FAIL"),
+        ("expect Yes\nexpect Yes", "UNVERIFIED"),
+        ("gaurantee minors stay out", "UNVERIFIED"),
+        ("Never minors get in", "UNVERIFIED"),
+        ("guarantees\n  g\n    verify test D\n    verfy audit", "UNVERIFIED"),
+        ("guarantee g\n  verify test D\n  because law\n    verify audit", "UNVERIFIED"),
+        ("guarantee g\n  verify by formal D", "UNVERIFIED"),
+        ("never (a or b) and c\n  verify test D\nnever a or (b and c)", "UNVERIFIED"),
+        (&format!("{walk}B"), "PASS"),
+        (&format!("{walk}C"), "unknown-name"),
+        ("lifecycle L\n  state A\n  terminal C", "unknown-variant"),
+    ];
+    end_as("a.thunder", &[], &endings.map(|(ending, end)| (format!("{GATE}{ending}"), end)));
+}
+
+#[test]
+fn a_default_bound_cuts_off_nothing_that_a_condition_names() {
+    let conditions = [
+        ("age > 17", "PASS"),
+        ("age < -5 or age > 17", "FAIL"),
+        ("age == -3 or age > 17", "FAIL"),
+        ("not (age >= -5 and age <= 17)", "FAIL"),
+        ("age > 17 and age % 5 < 2", "PASS"),
+        ("age + 1 < 0 or age > 17", "not-supported"),
+        ("age > 17 and age < 99 and age * 2 < 50", "PASS"),
+    ];
+    let property = |it| format!("{GATE}property P\n  forAll\n    age: Integer where {it}\n  decide D\n  expect Yes");
+    end_as("a.thunder", &[], &conditions.map(|(condition, end)| (property(condition), end)));
 }
