@@ -80,7 +80,9 @@ impl Dataset {
         // Or an optional column with a slip in its title would read as `None` throughout.
         for (absent, _) in columns.iter().filter(|(name, _)| keys.iter().all(|key| key != name)) {
             if let Some(near) = troth_syntax::closest(absent, unread.iter().map(String::as_str)) {
-                return Err(format!("the dataset `{name}` has a column `{near}`, and no column `{absent}`"));
+                return Err(format!(
+                    "the dataset `{name}` has a column `{near}`, and no column `{absent}`; mend its title, or add an empty one"
+                ));
             }
         }
         Ok(Dataset { rows, unread })
@@ -124,7 +126,7 @@ fn json_lines(text: &str, columns: &[(&str, TypeId)]) -> Vec<Line> {
     lines.map(|(number, line)| (number, row(line.trim()))).collect()
 }
 
-/// Such as `1.200`, which is over a thousand where cells are parted by semicolons or tabs.
+/// Such as `1.200`, which is over a thousand where cells are parted by semicolons.
 fn may_be_thousands(cell: &str) -> bool {
     let digits = cell.trim().trim_start_matches('-').split_once('.');
     digits.is_some_and(|(whole, rest)| whole.len() <= 3 && !whole.starts_with('0') && rest.len() == 3)
@@ -157,7 +159,7 @@ fn separated(text: &str, program: &Program, columns: &[(&str, TypeId)]) -> Vec<L
     let doubtful = titles.iter().enumerate().find_map(|(index, (_, ty))| {
         let is_number = [TypeId::DECIMAL, TypeId::FLOAT].contains(&inside(program, *ty).unwrap_or(*ty));
         let mut pointed = rows.iter().filter_map(|row| Some((row, row.get(index).filter(|it| it.contains('.'))?)));
-        (separator != b',' && is_number && pointed.clone().all(|(_, cell)| may_be_thousands(cell)))
+        (separator == b';' && is_number && pointed.clone().all(|(_, cell)| may_be_thousands(cell)))
             .then(|| pointed.next())?
     });
     if let Some((row, cell)) = doubtful {

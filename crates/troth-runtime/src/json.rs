@@ -62,7 +62,7 @@ fn write(program: &Program, reader: Reader, ty: TypeId, value: &Value) -> Json {
             match (declared.kind, value.fields()) {
                 (EnumKind::Option, []) => Json::Null,
                 (EnumKind::Option, [some])
-                    if reader == Reader::Service || !may_be_null(&program[variant.values[0]]) =>
+                    if reader == Reader::Service || !is_hollow(program, variant.values[0], some) =>
                 {
                     write(program, reader, variant.values[0], some)
                 }
@@ -74,7 +74,16 @@ fn write(program: &Program, reader: Reader, ty: TypeId, value: &Value) -> Json {
     }
 }
 
-/// A `Some` of such a type is written out, or it could not be told from `None`.
+/// Whether it is `()`, `None`, or `Some` of such a value. Its `Some` is written out, or it could not be told from `None`.
+fn is_hollow(program: &Program, ty: TypeId, value: &Value) -> bool {
+    match &program[ty] {
+        Type::Enum(option) if option.kind == EnumKind::Option => {
+            value.fields().first().is_none_or(|inner| is_hollow(program, option.variants[1].values[0], inner))
+        }
+        other => matches!(other, Type::Unit),
+    }
+}
+
 fn may_be_null(ty: &Type) -> bool {
     matches!(ty, Type::Unit) || matches!(ty, Type::Enum(declared) if declared.kind == EnumKind::Option)
 }

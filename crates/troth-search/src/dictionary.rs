@@ -14,8 +14,8 @@ use crate::range::Range;
 
 /// Lengths past this are not worth their cost.
 pub(crate) const LONGEST: i64 = 4096;
-/// But a declared bound is, up to this.
-pub(crate) const LONGEST_BOUND: i64 = 1 << 16;
+/// But a string's declared bound is, up to this. A model that is quadratic in a longer value would hit its limits.
+pub(crate) const LONGEST_BOUND: i64 = 10_000;
 /// Any constant in the first range may be a limit on a count. In the second, one that a length is compared with is.
 const CAPACITIES: [RangeInclusive<i64>; 2] = [16..=128, 16..=1024];
 /// Where integer types of other languages end.
@@ -102,7 +102,7 @@ impl Dictionary {
             (Shape::Word { bounds, .. } | Shape::Decimal { bounds, .. } | Shape::Float { bounds }, _) => {
                 (ty, bounds.fixed, 2)
             }
-            (_, Some((low, high))) if high <= LONGEST_BOUND => (TypeId::INT, Range::Word(low, high), 2),
+            (_, Some((low, high))) if high <= shape.longest_tried() => (TypeId::INT, Range::Word(low, high), 2),
             // It has no upper edge to test.
             (_, Some((low, _))) => (TypeId::INT, Range::Word(low, LONGEST.max(low)), 1),
             _ => return Vec::new(),

@@ -116,12 +116,11 @@ impl Generator {
 
     /// A declared bound on a length that is too large to be tried, if there is one.
     pub fn untried_length(&self) -> Option<i64> {
-        let bounds = self.nodes.iter().filter_map(|node| node.shape.lengths());
-        // What is larger still is no limit that anything is meant to meet.
-        bounds
-            .filter(|&(low, high)| low < high)
-            .map(|(_, high)| high)
-            .find(|high| (dictionary::LONGEST_BOUND + 1..i64::from(u32::MAX)).contains(high))
+        self.nodes.iter().find_map(|Node { shape, .. }| {
+            let (low, high) = shape.lengths()?;
+            // What is larger still is no limit that anything is meant to meet.
+            (low < high && (shape.longest_tried() + 1..i64::from(u32::MAX)).contains(&high)).then_some(high)
+        })
     }
 
     /// How many cases it takes to try each boundary and constant of every number several times.

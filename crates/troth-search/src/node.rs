@@ -4,6 +4,7 @@ use troth_library::{Text, Value};
 use troth_runtime::Entry;
 use troth_sema::program::TypeId;
 
+use crate::dictionary;
 use crate::random::Pattern;
 use crate::range::Range;
 
@@ -100,6 +101,11 @@ pub(crate) enum Shape {
 }
 
 impl Shape {
+    /// The largest declared bound on a length that is drawn.
+    pub fn longest_tried(&self) -> i64 {
+        if matches!(self, Shape::Text { .. }) { dictionary::LONGEST_BOUND } else { dictionary::LONGEST }
+    }
+
     /// The fixed bounds on its length, if it has one.
     pub fn lengths(&self) -> Option<(i64, i64)> {
         let (Shape::Text { length, .. } | Shape::Sequence { length, .. }) = self else { return None };

@@ -3,13 +3,15 @@
 use troth_library::{Decimal, List, Text, Value};
 
 use crate::build::{Builder, Source, finish_list, items_of};
-use crate::dictionary::{LONGEST_BOUND, neighbours};
+use crate::dictionary::neighbours;
 use crate::fit::Fit;
 use crate::node::{NodeId, Shape};
 use crate::random::{Recurring, nearly};
 
 /// A length past this is tried the more rarely the longer it is, so that a step costs no more on average.
 const CHEAP_LENGTH: usize = 1024;
+/// No value is made that passes a larger bound.
+const LONGEST_PASSED: usize = 1 << 16;
 
 /// Two nodes of one type.
 #[derive(Clone, Copy)]
@@ -97,7 +99,7 @@ impl Builder<'_, '_> {
 
 /// One short of `shortest` or one past `longest`, if there is such a length. `None` if it is too costly this time.
 fn just_outside(source: &mut Recurring, shortest: usize, longest: usize) -> Option<Option<usize>> {
-    let past = (longest <= LONGEST_BOUND as usize).then(|| longest + 1);
+    let past = (longest <= LONGEST_PASSED).then(|| longest + 1);
     let lengths: Vec<_> = shortest.checked_sub(1).into_iter().chain(past).collect();
     let length = lengths.get(source.below(lengths.len())).copied();
     (source.below(length.unwrap_or(0)) < CHEAP_LENGTH).then_some(length)

@@ -15,8 +15,6 @@ use crate::{Batch, Language, Replies};
 const FIRST_STRIDE: usize = 16;
 /// A message is sized to take this share of one call's time limit, so that slow calls do not add up to a timeout.
 const SHARE_OF_LIMIT: u32 = 20;
-/// A function's first call may load or compile something, so the first time that it is slow it gets this many limits.
-const PATIENCE: u32 = 4;
 
 /// A callable that is ready to be called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,8 +31,6 @@ pub struct Worker {
     blocked: Vec<Option<String>>,
     /// For each callable, how many calls to send in one message.
     strides: Vec<usize>,
-    /// For each callable, whether it has had its one slow call.
-    was_slow: Vec<bool>,
     request: Vec<u8>,
     printed: String,
 }
@@ -60,7 +56,6 @@ impl Worker {
             sessions: target.programs.iter().map(|_| None).collect(),
             blocked: vec![None; target.placements.len()],
             strides: vec![FIRST_STRIDE; target.placements.len()],
-            was_slow: vec![false; target.placements.len()],
             request: Vec::new(),
             printed: String::new(),
             target,
@@ -159,8 +154,8 @@ impl Worker {
             }
             _ => Ok(()),
         };
-        let (started, limits) = (Instant::now(), if self.was_slow[callable] { 1 } else { PATIENCE });
-        let answered = (session.process.exchange(&self.request, limit * limits)).and_then(|line| {
+        let started = Instant::now();
+        let answered = (session.process.exchange(&self.request, limit)).and_then(|line| {
             replies
                 .extend_from_line(line, range.len(), load.action, review)
                 .map_err(|why| Stop::Ended(garbled(line, why)))
@@ -168,7 +163,6 @@ impl Worker {
         if self.target.settings.overhears {
             self.printed += &session.process.printed();
         }
-        self.was_slow[callable] |= started.elapsed() > limit;
         self.strides[callable] = next_stride(self.strides[callable], range.len(), started.elapsed(), limit);
         let Err(stop) = answered else { return Ok(None) };
         self.sessions[*program] = None;

@@ -33,7 +33,11 @@ pub(super) fn ran_nothing(output: &str) -> bool {
         || busy_packages == 1 && !any(&is_idle_package) && output.contains("testing: warning: no tests to run");
     let mut results = lines().filter(|line| line.starts_with("test result:")).peekable();
     let cargo = results.peek().is_some() && results.all(|line| line.contains(" 0 passed; 0 failed"));
-    node || unittest || only_skips || go || cargo || NO_TESTS.iter().any(|words| output.contains(words))
+    // One project of a solution, or one module of a build, may have nothing to run while another has.
+    let another_ran =
+        any(&|line| line.starts_with("Passed!") || line.contains("Tests run: ") && !line.contains("run: 0"));
+    let says_so = !another_ran && NO_TESTS.iter().any(|words| output.contains(words));
+    node || unittest || only_skips || go || cargo || says_so
 }
 
 #[cfg(test)]
@@ -46,6 +50,8 @@ mod tests {
             ("testing: warning: no tests to run\nPASS\nok  \ta\t0.1s", "PASS\nok  \ta\t0.1s"),
             ("Tests:       2 skipped, 2 total", "Tests:       1 skipped, 1 passed, 2 total"),
             ("3 skipped in 0.01s\nlogged in as ada", "3 passed in 0.01s\n2 skipped lines"),
+            ("No test is available", "No test is available\nPassed!  - Failed: 0, Passed: 3"),
+            ("No tests to run.\n[INFO] Tests run: 0,", "No tests to run.\n[INFO] Tests run: 2,"),
             ("==== 3 skipped in 0.01s ====", "1 passed, 3 skipped in 0.01s"),
             ("?   \ta\t[no test files]\nok  \tb\t0.1s [no tests to run]", "?   \ta\t[no test files]\nok  \tb\t0.1s"),
             (

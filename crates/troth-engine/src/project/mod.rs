@@ -62,7 +62,8 @@ impl Project {
         }
         // An invariant is about every action that can reach its state, whichever spec that is in.
         let loaded: Vec<_> = project.sources.iter().filter_map(|(_, file)| file.path.clone()).collect();
-        let has_actions = |spec: &Path| read_spec(spec).is_ok_and(|text| text.contains("action"));
+        let has_actions =
+            |spec: &Path| read_spec(spec).is_ok_and(|text| text.split_whitespace().any(|word| word == "action"));
         match &project.importers(&loaded, has_actions)?[..] {
             [] => Ok(project),
             others => Project::draft_with(start, paths, others, &mut read_spec, None)?.finish(),

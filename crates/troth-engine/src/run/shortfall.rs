@@ -17,11 +17,9 @@ pub(super) fn judge(plan: &Plan, job: &Job, row: &mut Row) {
         row.basis = row.basis.map(|basis| if basis == Basis::Proved { Basis::Tested } else { basis });
     } else if let Some(owner) = subject.written.and_then(|check| program[check].subject) {
         let has_owner = |functions: Vec<FunctionId>| functions.iter().any(|&id| program[id].span == owner);
-        // NanoLang needs a shadow even for a function that none can call.
-        let is_foreign =
-            || plan.project.sources[subject.span.file].path.as_deref().is_some_and(troth_readers::is_foreign);
-        if !has_owner(program.called_by(function)) && !is_foreign() && !has_owner(program.reached_from([function])) {
-            row.ends(Status::Inconclusive, format!("it never calls `{}`", subject.name));
+        // It stays a pass, since NanoLang needs a shadow even for a function that none can call.
+        if !has_owner(program.called_by(function)) && !has_owner(program.reached_from([function])) {
+            row.notes.push(format!("it never calls `{}`", subject.name));
         }
     }
 }

@@ -375,7 +375,8 @@ impl Source for Random<'_> {
         let spare = match self.habit.below(32) {
             roll @ 0..=3 if !node.landmarks.is_empty() => {
                 let mark = (self.habit.pick(&node.landmarks).word() as usize).clamp(shortest, longest);
-                let mark = if roll == 0 && longest <= self.stretch { longest } else { mark };
+                let is_tried = longest <= self.stretch.min(node.shape.longest_tried() as usize);
+                let mark = if roll == 0 && is_tried { longest } else { mark };
                 return if mark <= most || mark <= std::mem::take(&mut self.stretch) { mark } else { most };
             }
             4 => 512,

@@ -107,6 +107,11 @@ impl<'a> Body<'a, '_> {
     /// Its steps share one scope, and none may skip the rest.
     fn scenario(&mut self, steps: &[tree::Step<'a>], span: Span) -> Expr {
         (self.frame.what, self.frame.exit) = ("a scenario", Exit::Forbidden);
+        // A `never` above every `when` is about them all.
+        let first_when = steps.iter().position(|step| step.kind == StepKind::When && step.block.is_some()).unwrap_or(0);
+        let (early, given): (Vec<_>, Vec<_>) =
+            steps[..first_when].iter().partition(|step| step.kind == StepKind::Never);
+        let steps: &Vec<_> = &given.into_iter().chain(&steps[first_when..]).chain(early).copied().collect();
         let mut statements = Vec::new();
         for step in steps {
             let (Some(block), first) = (step.block, statements.len()) else { continue };

@@ -191,10 +191,10 @@ impl Body<'_, '_> {
         };
         let (span, message) = (widened.span, "this drops its remainder before it becomes a `Decimal`");
         let known = self.whole_number(left).zip(self.whole_number(right));
-        let report = match known.and_then(|(left, right)| left.checked_rem(right)) {
-            Some(0) => return,
-            Some(_) => self.error("integer-division", span, message),
-            None => self.warning("integer-division", span, message),
+        let report = match known.and_then(|(left, right)| left.checked_div(right).zip(left.checked_rem(right))) {
+            Some((_, 0)) => return,
+            Some((0, _)) => self.error("integer-division", span, message),
+            _ => self.warning("integer-division", span, message),
         };
         report.help("write `a.to_decimal() / b`, or `(a / b).to_decimal()` to divide integers");
     }

@@ -219,7 +219,7 @@ def leaky(seconds): pool.acquire(); time.sleep(seconds)
     let worker = &mut project.target().connect();
     assert_replies(&call(worker, 0, &["0.55"; 4], true), &["null"; 4]);
     assert_replies(&call(worker, 1, &["0"; 16], true), &["null"; 16]);
-    assert_replies(&call(worker, 1, &["0.025"; 5], true)[4..], &["unrepeatable: *hung"]);
+    assert_replies(&call(worker, 1, &["0"; 5], true)[4..], &["unrepeatable: *hung"]);
 }
 
 #[test]

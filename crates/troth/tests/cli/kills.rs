@@ -18,7 +18,10 @@ all_end() {
     ps -o args= -p $id >&2; kill -9 "$@"; return 1
   done
 }
-signal_troth() { until_held; all=$(family $run); kill -$1 $run; wait $run || true; all_end $all; }
+until_guarded() {
+  until all=$(family $run); grep -qs troth-guard $(printf '/proc/%s/cmdline ' $all); do kill -0 $run; sleep 0.02; done
+}
+signal_troth() { until_held; sleep 0.2; until_guarded; kill -$1 $run; wait $run || true; all_end $all; }
 "#;
 
 /// The code returns its argument. While there is a file `hold`, it makes the file `held` and never returns.

@@ -167,6 +167,10 @@ fn an_approval_is_of_the_fills_too() {
     folder.troth("gate --base HEAD").exits(0);
     folder.shell("sed -i 's/^n$/1/' a.fills/f/f.fill");
     is_breached(&folder, "approved");
+    folder.write("b.troth", "test \"b\" { assert true }");
+    folder.troth("approve . --by Ann").exits(0);
+    folder.shell("sed -i 's/^1$/n/' a.fills/f/f.fill");
+    folder.troth("gate").exits(1).reports(json!({"policy": {"any": {"breaches": ["~a.troth has changed"]}}}));
 }
 
 #[test]

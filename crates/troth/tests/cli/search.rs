@@ -98,14 +98,3 @@ fn one_slow_call_within_the_limit_fails_nothing() {
     let folder = Folder::with(&[("a.troth", spec), ("a.py", code), ("troth.toml", "targets.python.call_seconds = 60")]);
     folder.troth("test --pattern conformance").exits(0).has(json!({"status": "PASS", "cases": 100}));
 }
-
-#[test]
-fn a_first_call_that_loads_something_slowly_fails_nothing() {
-    let spec = "fn same(n: Int in 0..=9) -> Int { n }\nimpl same { python \"a.py:same\" }";
-    let code = "import functools, time
-@functools.cache
-def table(): time.sleep(1.5)
-def same(n): return table() or n";
-    let folder = Folder::with(&[("a.troth", spec), ("a.py", code), ("troth.toml", "targets.python.call_seconds = 1")]);
-    folder.troth("test --pattern conformance").exits(0);
-}

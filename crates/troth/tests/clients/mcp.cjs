@@ -14,6 +14,7 @@ async function main() {
   const { tools } = await client.listTools();
   assert.deepEqual(tools.map((tool) => tool.name).sort(), ["check", "guide", "prove", "test"]);
   assert.match((await call("guide", {})).content[0].text, /guarantee "/);
+  assert.equal((await report("check", {})).verdict, "there was nothing to check");
   fs.writeFileSync("a.troth", "fn f() -> Int { g() }");
   assert.equal((await report("check", {})).diagnostics[0].code, "unknown-name");
 

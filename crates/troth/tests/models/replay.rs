@@ -232,23 +232,6 @@ fn two_recordings_at_once_keep_each_others_replies() {
 }
 
 #[test]
-fn a_recording_that_is_killed_keeps_what_it_paid_for() {
-    let spec = "test \"long\" { for n in 0..1000 { assert judge(n, \"is a number\") } }";
-    let server = Server::with(|_, _| {
-        std::thread::sleep(std::time::Duration::from_millis(100));
-        crate::server::completion(YES)
-    });
-    let folder = Folder::with(&[("a.troth", spec)]);
-    let mut run = server.command(&folder, "test --record-missing").spawn().unwrap();
-    while !folder.path().join("a.snapshots.json").exists() {
-        std::thread::sleep(std::time::Duration::from_millis(20));
-    }
-    run.kill().unwrap();
-    run.wait().unwrap();
-    assert!(server.seen().len() < 1000 && folder.read("a.snapshots.json").contains("is a number"));
-}
-
-#[test]
 fn checks_of_one_name_cannot_share_a_file() {
     let spec = |n| format!("test \"odd\" replay \"s.json\" {{ assert judge({n}, \"is odd\") }}");
     let (folder, server) = (Folder::with(&[("a.troth", &spec(1)), ("b.troth", &spec(3))]), Server::replying(&[YES]));

@@ -40,7 +40,7 @@ impl Base {
 }
 
 impl Config {
-    /// No fewer cases, and no weaker solver, than the defaults and the base ask for.
+    /// No fewer cases, and no weaker solver, than the base sets, or than is the least by default.
     pub fn harden(&mut self, base: Option<&Base>) {
         let Config { test, solver, .. } = self;
         if let Some(Base { config: earlier, .. }) = base {

@@ -8,14 +8,19 @@ use crate::plan::{Plan, Subject};
 
 pub(crate) struct Links<'a> {
     plan: &'a Plan<'a>,
-    /// By id. Troth's own translations are no evidence about the user's code.
+    /// By id. Troth's own translations are no evidence about the user's code, and fed results count only against it.
     rows: FxHashMap<&'a str, Vec<&'a Row>>,
 }
 
 impl<'a> Links<'a> {
     pub fn of(plan: &'a Plan<'a>, report: &'a Report) -> Links<'a> {
         let mut rows: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for row in report.checks.iter().filter(|row| row.origin != Origin::Emitted) {
+        let counts = |row: &&Row| match row.origin {
+            Origin::Model | Origin::Bound => true,
+            Origin::Fed => row.status.is_red(),
+            Origin::Emitted => false,
+        };
+        for row in report.checks.iter().filter(counts) {
             rows.entry(row.id.as_str()).or_default().push(row);
         }
         Links { plan, rows }
