@@ -20,14 +20,14 @@ fn path(expr: &Expr) -> Option<String> {
 
 /// Only a whole key of `with context` can be taken out, so anything else that names what is sent would send it.
 fn require_withheld(withheld: &Expr, sent: &[Expr]) -> Parsed<()> {
-    let error = |message: String| {
+    let leak = |message: String| {
         let error = Diagnostic::error("unknown-name", withheld.span, message);
         with_help(error, "`without context` takes out only a name that `with context` lists")
     };
-    let key = path(withheld).ok_or_else(|| error("this is no name, so nothing is withheld".into()))?;
+    let key = path(withheld).ok_or_else(|| leak("this is no name, so nothing is withheld".into()))?;
     let holds = |whole: &str, part: &str| format!("{part}.").starts_with(&format!("{whole}."));
     match sent.iter().filter_map(path).find(|other| holds(other, &key) || holds(&key, other)) {
-        Some(other) => Err(error(format!("`{key}` is not withheld, since `{other}` is still sent"))),
+        Some(other) => Err(leak(format!("`{key}` is not withheld, since `{other}` is still sent"))),
         None => Ok(()),
     }
 }

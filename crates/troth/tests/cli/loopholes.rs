@@ -169,7 +169,7 @@ fn an_approval_is_of_the_fills_too() {
     is_breached(&folder, "approved");
     folder.write("b.troth", "test \"b\" { assert true }");
     folder.troth("approve . --by Ann").exits(0);
-    folder.shell("sed -i 's/^1$/n/' a.fills/f/f.fill");
+    folder.shell("sed -i 's/^1$/n + 0/' a.fills/f/f.fill");
     folder.troth("gate").exits(1).reports(json!({"policy": {"any": {"breaches": ["~a.troth has changed"]}}}));
 }
 
@@ -186,4 +186,34 @@ fn options_that_could_do_nothing_are_refused() {
     for command in ["test --target http", "test --junit same --sarif ./same", "gate"] {
         folder.troth(command).exits(2);
     }
+}
+
+#[test]
+fn the_gate_judges_only_the_specs_that_it_is_given() {
+    let folder = committed(&[
+        ("a.troth", "use lib.{used}\ntest \"t\" { assert used() == 1 }"),
+        ("lib.troth", "pub fn used() -> Int { 1 }\npub fn unused() -> Int { 2 }"),
+        ("hidden.troth", "test \"h\" { assert true }"),
+        ("troth.toml", "policy.changes_checked = true"),
+    ]);
+    folder.replace("lib.troth", "2", "3");
+    folder.write(".gitignore", "hidden.troth");
+    for (paths, exit) in [("a.troth", 0), ("a.troth hidden.troth", 0), ("a.troth lib.troth", 1), (".", 1)] {
+        folder.troth(&format!("gate --base HEAD {paths}")).exits(exit);
+    }
+}
+
+#[test]
+fn the_gate_wants_more_of_a_changed_model_than_that_its_code_agrees() {
+    let spec = "fn f(n: Int in 0..=9) -> Int { 1 }\nimpl f { python \"a.py:f\" }\n";
+    let folder = committed(&[
+        ("a.troth", spec),
+        ("a.py", "def f(n): return 1"),
+        ("troth.toml", "policy.changes_checked = true"),
+    ]);
+    folder.shell("sed -i s/1/2/ a.troth a.py");
+    is_breached(&folder, "changes_checked");
+    // The comparison has run it, so a check need only reach it.
+    folder.append("a.troth", "test \"t\" { assert true or f(0) == 2 }");
+    folder.troth("gate --base HEAD").exits(0);
 }
