@@ -15,7 +15,8 @@ pub struct Git<'a> {
 
 /// Some of a commit's files, in a folder that goes when this does.
 pub struct Export {
-    /// Where the project's root is in that folder.
+    /// Where the top of the working tree is in that folder, and where the project's root is.
+    pub top: PathBuf,
     pub root: PathBuf,
     _folder: TempDir,
 }
@@ -107,25 +108,27 @@ impl Git<'_> {
         self.paths(&[&["log"], &options[..], &["--", folder]].concat())
     }
 
-    /// For each of `paths`, the names and addresses of the authors, and the addresses of the co-authors, of the commits
-    /// after `base` that touch it.
-    pub fn authors(
-        &self,
-        base: Option<&str>,
-        paths: &[&str],
-    ) -> Result<BTreeMap<String, BTreeSet<String>>, Diagnostic> {
+    /// For each file, the names and addresses of the authors, and the addresses of the co-authors, of the commits after
+    /// `base` that touch it under any of its names.
+    pub fn authors(&self, base: Option<&str>) -> Result<BTreeMap<String, BTreeSet<String>>, Diagnostic> {
         let range = base.map_or("HEAD".into(), |base| format!("{base}..HEAD"));
         let format = "--format=%x01%an%n%ae%n%aE%n%(trailers:key=Co-authored-by,valueonly)";
-        let options = ["log", "--no-merges", "--full-history", "--name-only", "--no-renames", "--no-relative", "-z"];
-        let (mut authors, from_root) = (BTreeMap::<_, BTreeSet<_>>::new(), self.seen_from_root()?);
-        let mut people = Vec::new();
-        for piece in self.paths(&[&options[..], &[format, &range, "--"], paths].concat())? {
-            match piece.strip_prefix('\u{1}') {
-                Some(names) => people = names.lines().filter(|person| !person.is_empty()).map(address).collect(),
-                None => {
-                    authors.entry(from_root(piece.trim_start_matches('\n').into())).or_default().extend(people.clone())
-                }
+        let log = ["log", "--no-merges", "--topo-order", "--name-status", "-M", "--no-relative", "-z", format, &range];
+        let (mut pieces, from_root) = (self.paths(&log)?.into_iter(), self.seen_from_root()?);
+        let (mut authors, mut renames, mut people) = (BTreeMap::<_, BTreeSet<_>>::new(), Vec::new(), Vec::new());
+        while let Some(piece) = pieces.next() {
+            if let Some(names) = piece.trim_start().strip_prefix('\u{1}') {
+                people = names.lines().filter(|person| !person.is_empty()).map(address).collect();
+                continue;
             }
+            let earlier = piece.trim_start().starts_with('R').then(|| pieces.next().map(&from_root)).flatten();
+            let file = from_root(pieces.next().unwrap_or_default());
+            authors.entry(file.clone()).or_default().extend(people.clone());
+            renames.extend(earlier.map(|earlier| (earlier, file)));
+        }
+        for (earlier, file) in renames.into_iter().rev() {
+            let inherited = authors.get(&earlier).cloned().unwrap_or_default();
+            authors.entry(file).or_default().extend(inherited);
         }
         Ok(authors)
     }
@@ -156,7 +159,7 @@ impl Git<'_> {
         };
         apart(&["read-tree", commit], "")?;
         apart(&["checkout-index", "-z", "--stdin", &format!("--prefix={}/", tree.display())], &paths.join("\0"))?;
-        Ok(Export { root, _folder: folder })
+        Ok(Export { top: tree, root, _folder: folder })
     }
 }
 

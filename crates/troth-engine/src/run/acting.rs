@@ -130,13 +130,27 @@ impl<Case: AsRef<[Value]>> Together<'_, '_, '_, '_, Case> {
                 calls.iter_mut().map(request).collect()
             }
         };
-        for ((wait, _, _, expected), acted) in calls.into_iter().zip(outcomes) {
-            match acted {
-                Some(acted) => self.settle(&wait, acted, expected.filter(|_| is_subject)),
-                None => self.waiting.push(wait),
+        for ((wait, arguments, _, expected), acted) in calls.into_iter().zip(outcomes) {
+            match (acted, expected) {
+                (Some(acted), Some(expected)) if self.is_turned_away(action, &arguments, &acted, &expected) => {
+                    self.follow_model(wait.case, expected)
+                }
+                (Some(acted), expected) => self.settle(&wait, acted, expected.filter(|_| is_subject)),
+                (None, _) => self.waiting.push(wait),
             }
         }
         Ok(())
+    }
+
+    /// Whether the code threw on an invalid record and did nothing else, as it must where its own type validates one.
+    fn is_turned_away(&mut self, action: FunctionId, arguments: &[Value], acted: &Acted, expected: &Expected) -> bool {
+        let program = self.machine.program();
+        let mut typed = program[action].parameter_locals().zip(arguments);
+        let mut slots = program[action].action.iter().flat_map(|action| &action.effects).map(|&(_, slot)| slot);
+        matches!(acted.ending, Ending::Answer(Answer::Threw(_)))
+            && self.link.lane.service.is_none()
+            && typed.any(|(local, argument)| self.machine.admit(local.ty, argument).is_err())
+            && slots.all(|slot| acted.world.contents(program, slot) == expected.world.contents(program, slot))
     }
 
     fn follow_model(&mut self, case: usize, expected: Expected) {

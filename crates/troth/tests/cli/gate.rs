@@ -206,3 +206,47 @@ fn a_changed_action_needs_a_check() {
     folder.append("a.troth", "test \"t\" { pay(1); assert emitted(Paid) == [Paid { coins: 3 }] }");
     folder.troth("gate --base main").exits(0);
 }
+
+#[test]
+fn a_move_leaves_neither_the_policy_nor_the_authors_behind() {
+    let spec = "fn f() -> Int { 1 }\ntest \"t\" { assert f() > 0 }\n// Ada wrote the check.\n";
+    let folder = Folder::with(&[("old/a.troth", spec), ("old/troth.toml", "policy.independent_approver = true")]);
+    folder.commit_as("ada");
+    folder.shell("git switch -qc change");
+    folder.replace("old/a.troth", "{ 1 }", "{ 2 }");
+    folder.commit_as("bob");
+    folder.shell("git mv old new; git mv new/a.troth new/b.troth; : > new/troth.toml");
+    folder.commit_as("ada");
+    breaches(&folder, "new --base main", "approved", "~is not approved (by the base's policy)");
+    folder.troth("approve new --by bob@example.com").exits(0);
+    breaches(&folder, "new --base main", "approved", "~bob@example.com wrote the change");
+    folder.troth("approve new --by dee@example.com").exits(0);
+    folder.troth("gate new --base main").exits(0);
+}
+
+#[test]
+fn a_review_that_is_not_signed_off_is_no_second_breach_and_a_broken_base_is_named() {
+    let folder = reviewed();
+    folder.write("troth.toml", "policy.approved = true");
+    let ruling = json!({"rule": "approved", "breaches": ["a.troth is not approved"]});
+    folder.troth("gate a.troth").exits(1).reports(json!({"policy": {"any": ruling}}));
+    folder.write("troth.toml", "typo = 1");
+    folder.commit_as("ada");
+    folder.write("troth.toml", "");
+    folder.troth("gate --base main").exits(2).reports(json!({"diagnostics": [{"file": "main:troth.toml"}]}));
+}
+
+#[test]
+fn the_gate_keeps_a_count_of_cases_that_is_just_enough() {
+    let spec = "property \"p\" (a: Int, b: Int, text: String) { assert a == a and b != 7777 or text == text }";
+    let folder = Folder::with(&[("a.troth", spec), ("troth.toml", "test.cases = 1000\nsolver.path = 'none'")]);
+    folder.troth("gate").has(json!({"name": "p", "cases": 1000}));
+}
+
+#[test]
+fn the_gate_scores_the_model_whatever_the_code_does() {
+    let spec = "fn f() -> Int { 1 }\nimpl f { python \"a.py:f\" }\ntest \"t\" { assert f() == 1 }";
+    let folder =
+        Folder::with(&[("a.troth", spec), ("a.py", "def f(): return 2"), ("troth.toml", "policy.mutation = 100")]);
+    folder.troth("gate").exits(1).reports(json!({"policy": {"any": {"rule": "mutation", "status": "PASS"}}}));
+}

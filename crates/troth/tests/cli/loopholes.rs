@@ -150,6 +150,8 @@ guarantee \"small orders\" (n: Int in 0..=1_000_000) { price(n) == n }";
     let folder = committed(&[("a.troth", spec), ("troth.toml", "policy.changes_checked = true")]);
     folder.replace("a.troth", "{ 5 }", "{ -500 }");
     is_breached(&folder, "changes_checked");
+    folder.append("a.troth", "\nguarantee \"large orders\" (n: Int in 3_000_000..=4_000_000) { price(n) < n }");
+    folder.troth("gate --base HEAD").exits(0);
 }
 
 #[test]

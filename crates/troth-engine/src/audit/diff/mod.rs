@@ -13,7 +13,7 @@ use troth_library::Value;
 use troth_sema::program::FunctionId;
 use troth_solver::Z3;
 
-use crate::project::{Config, is_spec, relative};
+use crate::project::{Config, absolute, is_fill, is_spec, relative};
 use crate::prover::Prover;
 use crate::{Options, Project, explain};
 use contrast::contrast;
@@ -82,10 +82,20 @@ impl<'p> Finding<'p> {
     }
 }
 
-/// The specs and settings of a commit.
+/// The specs and settings of a commit, with its root where the project was then.
 pub(crate) fn export(project: &Project, commit: &str) -> Result<Export, Diagnostic> {
-    Git { root: &project.root }
-        .export(commit, |path| is_spec(path) || crate::project::is_fill(path) || path.ends_with(Config::FILE))
+    let git = Git { root: &project.root };
+    let mut export = git.export(commit, |path| is_spec(path) || is_fill(path) || path.ends_with(Config::FILE))?;
+    if !export.root.join(Config::FILE).exists() {
+        // Or moving a project would leave its policy behind.
+        let lost = git.changed_files(commit)?.into_iter().map(PathBuf::from);
+        let lost = lost.filter(|file| file.ends_with(Config::FILE) && !project.root.join(file).exists());
+        let roots = lost.map(|file| absolute(&export.root.join(file).with_file_name("")));
+        let shared =
+            |root: &PathBuf| project.chosen_files().filter(|&it| root.join(project.spec_name(it)).exists()).count();
+        export.root = roots.max_by_key(shared).unwrap_or(export.root);
+    }
+    Ok(export)
 }
 
 /// The project as `export` has it. `None` if none of `paths` was there.

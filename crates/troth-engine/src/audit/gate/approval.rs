@@ -12,6 +12,7 @@ use troth_evidence::{Diagnostic, Report};
 use super::authors::Authors;
 use super::{Breaches, Gate};
 use crate::claims::Approvals;
+use crate::project::relative;
 
 /// Each spec needs an approval that counts, and so does each review that a claim rests on.
 pub(super) fn approved(gate: &Gate, policy: &Policy, _: &Report) -> Breaches {
@@ -72,7 +73,7 @@ fn signers(gate: &Gate) -> Result<(PathBuf, Option<troth_evidence::git::Export>)
         gate.base.as_ref().and_then(|base| Some((base, base.config.evidence.allowed_signers.as_ref()?)))
     {
         let export = gate.git().export(&base.commit, |path| path.file_name() == named.file_name())?;
-        return Ok((export.root.join(named), Some(export)));
+        return Ok((export.top.join(relative(&base.export.top, &base.export.root)).join(named), Some(export)));
     }
     let missing = || {
         Diagnostic::error("invalid-config", "`signed_approvals` needs a list of allowed signers")

@@ -10,7 +10,7 @@ use super::Gate;
 use crate::claims::Approvals;
 
 pub(super) struct Authors {
-    /// Those who changed each spec, fill and bound file since the base.
+    /// Those who changed each file since the base.
     by_file: BTreeMap<String, BTreeSet<String>>,
     code: Vec<String>,
 }
@@ -27,7 +27,7 @@ impl Authors {
         let fills = project.slots.iter().map(|slot| project.name_within(&slot.path));
         let files: Vec<_> = specs.chain(fills).chain(code.clone()).collect();
         let files: Vec<_> = files.iter().map(String::as_str).collect();
-        let mut by_file = git.authors(gate.base.as_ref().map(|base| base.commit.as_str()), &files)?;
+        let mut by_file = git.authors(gate.base.as_ref().map(|base| base.commit.as_str()))?;
         let uncommitted = git.changed_since("HEAD", &files)?;
         if !uncommitted.is_empty() {
             let message = "the specs or the code have uncommitted changes, and git does not know who made them";
@@ -43,7 +43,7 @@ impl Authors {
         let project = gate.audit.plan.project;
         let source = &project.sources[file];
         let checks = project.program.checks.iter().filter(|check| check.span.file == file);
-        let lines = checks.map(|it| source.line(it.span.start)..=source.line(it.body.unwrap_or(it.span).end - 1));
+        let lines = checks.map(|it| source.line(it.span.start)..=source.line(it.body.unwrap_or(it.span).end));
         let mut authors = gate.git().blame(&project.spec_name(file), &lines.collect::<Vec<_>>())?;
         let contents = Approvals::contents(project, file);
         authors.extend(contents.keys().chain(&self.code).filter_map(|file| self.by_file.get(file)).flatten().cloned());
