@@ -24,6 +24,7 @@ fn tests_that_ran_and_failures_are_counted() {
 fn a_report_that_was_cut_off_is_an_error_and_other_xml_is_no_report() {
     let add = |xml| Tests::default().add(xml).ok();
     assert_eq!(["", "<testsuite><testca"].map(add), [None; 2]);
+    assert_eq!(add("<!DOCTYPE testsuite><testsuite/>"), Some(true));
     assert_eq!(["<project/>", "<project><a"].map(add), [Some(false); 2]);
 }
 

@@ -99,3 +99,8 @@ fn a_signature_names_only_an_allowed_signer_of_these_contents() {
     record.proof.provenance.root = "..".into();
     assert_eq!(record.signed(Some(&allowed)), Ok(Signed::Broken));
 }
+
+#[test]
+fn the_digest_of_a_text_is_that_of_its_plain_line_ends() {
+    assert_eq!(digest::of_text("a\r\n"), digest::of_bytes(b"a\n"));
+}

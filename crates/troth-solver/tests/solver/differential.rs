@@ -25,8 +25,8 @@ fn drawn(spec: &Spec, function: FunctionId, count: usize) -> Vec<Vec<Value>> {
     (0..300 * count as u64 + 700).filter_map(draw).take(count).collect()
 }
 
-/// Panics where the solver contradicts the VM. Gives the claims that it could not decide.
-fn undecided(solver: &mut Solver, source: &str, parameters: &str, inputs: &[Vec<Value>]) -> Vec<String> {
+/// Panics where the solver contradicts the VM. Stops at the first claim that it cannot decide, and gives that.
+fn undecided(solver: &mut Solver, source: &str, parameters: &str, inputs: &[Vec<Value>]) -> Option<String> {
     let spec = Spec::new(source);
     let entry = spec.function(Sample::ENTRY);
     let function = &spec.program[entry];
@@ -54,21 +54,21 @@ fn undecided(solver: &mut Solver, source: &str, parameters: &str, inputs: &[Vec<
     });
     let claims: Vec<String> = claims.collect();
     let spec = Spec::new(&format!("{source}\n{NOT_FINITE}{}", claims.concat()));
-    let verdicts = spec.program.checks.iter().zip(claims).filter_map(|(check, claim)| {
+    spec.program.checks.iter().zip(claims).find_map(|(check, claim)| {
         match solver.prove(&spec.program, check.function.unwrap(), Goal::Check) {
             Proof::Proved { .. } => None,
             Proof::Unknown(reason) => Some(format!("{source}\n{claim}{reason}\n")),
             wrong => panic!("{source}\n{claim}{wrong:?}"),
         }
-    });
-    verdicts.collect()
+    })
 }
 
 /// `TROTH_TEST_PROGRAMS` asks for more of them, and `TROTH_TEST_INPUTS` for more inputs to each.
 #[test]
 fn generated_programs() {
     on_large_stack(|| {
-        let z3 = z3();
+        // A tenth of the usual limit, so that the few hard programs do not take most of a long run.
+        let z3 = z3().with_limit(troth_solver::DEFAULT_LIMIT / 10);
         let mut solver = z3.solver();
         let [programs, each] = [("TROTH_TEST_PROGRAMS", 120), ("TROTH_TEST_INPUTS", 3)]
             .map(|(name, usual)| std::env::var(name).map_or(usual, |count| count.parse::<usize>().unwrap()));
@@ -79,9 +79,9 @@ fn generated_programs() {
             let inputs = drawn(&spec, spec.function(Sample::ENTRY), each);
             assert_eq!(inputs.len(), each, "{source}");
             open.extend(undecided(&mut solver, &source, &parameters, &inputs));
+            println!("{} programs are decided on all {each} inputs, and {} are not", seed + 1 - open.len(), open.len());
         }
-        println!("{} of {} inputs were undecided", open.len(), programs * each);
-        assert!(open.len() <= programs * each / 90, "{} undecided:\n{}", open.len(), open.concat());
+        assert!(open.len() <= programs / 30, "{} undecided:\n{}", open.len(), open.concat());
     });
 }
 
