@@ -169,3 +169,13 @@ fn reports_in_utf_16_are_read() {
     folder.shell("($TROTH test --json || true) | iconv -t UTF-16 > report.json");
     folder.troth("report report.json").exits(1).has(json!({"status": "FAIL"}));
 }
+
+#[test]
+fn a_row_counts_its_boundary_cases_if_it_had_any() {
+    let spec = "fn f(n: Int in 0..=999_999) -> Bool { n * 3 > 700 }\nimpl f { python \"a.py:f\" }";
+    let folder = Folder::with(&[("a.troth", spec), ("a.py", "def f(n): return n * 3 > 700")]);
+    let count = || folder.troth("test --pattern conformance").exits(0).rows()[0]["boundary_cases"].as_u64();
+    assert!(count() > Some(0));
+    folder.write("troth.toml", "solver.path = 'none'");
+    assert_eq!(count(), None);
+}
