@@ -188,10 +188,11 @@ impl Value {
         meter.allow(text.len() + more.len())?;
         meter.touch(more.len());
         let before = text.as_ptr();
-        text.push_str(more);
-        if text.as_ptr() != before {
+        // Only the copy of a shared text is counted. Whether a growing one moves is the allocator's whim.
+        if text.make_mut().as_ptr() != before {
             meter.touch(text.len());
         }
+        text.push_str(more);
         Ok(())
     }
 
